@@ -11,6 +11,10 @@ install(FILES LICENSE TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ArrayFuse)
 install(EXPORT ArrayFuse NAMESPACE ArrayFuse:: FILE ArrayFuseTargets.cmake DESTINATION ${package_folder})
+if(TARGET arrayfuse-dist)
+  install(EXPORT ArrayFuseDist NAMESPACE ArrayFuse:: FILE ArrayFuseDistTargets.cmake DESTINATION ${package_folder}
+    COMPONENT dist)
+endif()
 write_basic_package_version_file(ArrayFuseConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/ArrayFuseConfig.cmake ${PROJECT_BINARY_DIR}/ArrayFuseConfigVersion.cmake
   DESTINATION ${package_folder})

@@ -21,119 +21,36 @@ target_link_libraries(arrayfuse-support PUBLIC fmt::fmt ${CMAKE_DL_LIBS} PRIVATE
 
 add_subdirectory(kernels)
 
-add_library(arrayfuse SHARED
-  api/c/adapter.cpp
-  api/c/algorithm.cpp
-  api/c/arith.cpp
-  api/c/array.cpp
-  api/c/cuda.cpp
-  api/c/device.cpp
-  api/c/image.cpp
-  api/c/linear_algebra.cpp
-  api/c/memory.cpp
-  api/c/signal.cpp
-  api/cpp/arith.cpp
-  api/cpp/array.cpp
-  api/cpp/array_io.cpp
-  api/cpp/assemble.cpp
-  api/cpp/barrier.cpp
-  api/cpp/by_key.cpp
-  api/cpp/checks.cpp
-  api/cpp/convolve.cpp
-  api/cpp/data.cpp
-  api/cpp/device.cpp
-  api/cpp/dim4.cpp
-  api/cpp/dlpack.cpp
-  api/cpp/event.cpp
-  api/cpp/features.cpp
-  api/cpp/fft.cpp
-  api/cpp/gather.cpp
-  api/cpp/gfor.cpp
-  api/cpp/handle.cpp
-  api/cpp/host_values.cpp
-  api/cpp/image_colour.cpp
-  api/cpp/image_deconvolution.cpp
-  api/cpp/image_filters.cpp
-  api/cpp/image_geometry.cpp
-  api/cpp/image_io.cpp
-  api/cpp/image_ranks.cpp
-  api/cpp/image_regions.cpp
-  api/cpp/image_statistics.cpp
-  api/cpp/index_arrays.cpp
-  api/cpp/indexing.cpp
-  api/cpp/interop.cpp
-  api/cpp/interpolate.cpp
-  api/cpp/kernel.cpp
-  api/cpp/layout.cpp
-  api/cpp/matrix_market.cpp
-  api/cpp/memory.cpp
-  api/cpp/moments.cpp
-  api/cpp/operators.cpp
-  api/cpp/primitives.cpp
-  api/cpp/print.cpp
-  api/cpp/random.cpp
-  api/cpp/ranges.cpp
-  api/cpp/rearrange.cpp
-  api/cpp/reductions.cpp
-  api/cpp/runs.cpp
-  api/cpp/scans.cpp
-  api/cpp/sets.cpp
-  api/cpp/selection.cpp
-  api/cpp/sort_keys.cpp
-  api/cpp/sorting.cpp
-  api/cpp/sparse.cpp
-  api/cpp/sparse_algebra.cpp
-  api/cpp/sparse_matrix.cpp
-  api/cpp/storage.cpp
-  api/cpp/timing.cpp
-  api/cpp/transform.cpp
-  api/cpp/user_reduction.cpp
-  api/cpp/vision_corners.cpp
-  api/cpp/vision_homography.cpp
-  api/cpp/vision_matching.cpp
-  api/cpp/vision_scales.cpp
-  graph/compose.cpp
-  graph/formatting.cpp
-  graph/node.cpp
-  io/array_file.cpp
-  io/bmp.cpp
-  io/file.cpp
-  io/image_formats.cpp
-  io/matrix_market.cpp
-  io/npy.cpp
-  io/pnm.cpp
-  jit/disk_cache.cpp
-  jit/emit/cpu_source.cpp
-  jit/emit/gpu_source.cpp
-  jit/emit/printer.cpp
-  jit/evaluate.cpp
-  jit/explain.cpp
-  jit/lower/builder.cpp
-  jit/lower/complex.cpp
-  jit/lower/fold.cpp
-  jit/lower/indexer.cpp
-  jit/lower/lower.cpp
-  jit/lower/maths.cpp
-  jit/lower/number.cpp
-  jit/lower/random.cpp
-  jit/lower/stage_reductions.cpp
-  jit/lower/stage_writer.cpp
-  jit/plan.cpp
-  jit/programs.cpp
-  jit/run.cpp
-  jit/schedule.cpp
-  jit/snapshot.cpp
-  jit/vertex.cpp
-  jit/window.cpp
-  kernels/portable.cpp
-  kernels/portable_algorithms.cpp
-  runtime/backend_slot.cpp
-  runtime/device.cpp
-  runtime/device_manager.cpp
-  runtime/exception.cpp
-  runtime/memory_pool.cpp
-  runtime/stack_trace.cpp
-  runtime/user_manager.cpp)
+add_library(arrayfuse SHARED graph/formatting.cpp runtime/stack_trace.cpp)
+set_target_properties(arrayfuse PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
+# The files of a group are compiled as one, which halves the time to build and to lint them.
+function(add_sources group folder)
+  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.cpp" OUTPUT_VARIABLE sources)
+  target_sources(arrayfuse PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
+add_sources(c api/c adapter algorithm arith array cuda device image linear_algebra memory signal)
+# Together, these also inline what each operator runs through.
+add_sources(expressions graph compose node)
+add_sources(expressions api/cpp arith checks handle operators)
+add_sources(arrays api/cpp array barrier device dlpack event interop kernel layout memory storage stream timing)
+add_sources(indexing api/cpp assemble data dim4 gather gfor index_arrays indexing random ranges rearrange selection)
+add_sources(algorithms api/cpp by_key moments primitives reductions runs scans sets sort_keys sorting user_reduction)
+add_sources(signals api/cpp convolve fft interpolate transform)
+add_sources(sparse api/cpp sparse sparse_algebra sparse_matrix)
+add_sources(images api/cpp image_colour image_deconvolution image_filters image_geometry image_ranks image_regions
+  image_statistics)
+add_sources(vision api/cpp features vision_corners vision_homography vision_matching vision_scales)
+add_sources(files api/cpp array_io host_values image_io matrix_market print)
+add_sources(io io array_file bmp file image_formats matrix_market npy pnm)
+add_sources(jit jit cache_entry disk_cache evaluate explain plan programs run schedule snapshot vertex window)
+add_sources(emit jit/emit cpu_source gpu_source printer)
+add_sources(lower jit/lower builder complex fold indexer lower maths number random stage_accesses stage_reductions
+  stage_writer)
+add_sources(kernels kernels portable portable_algorithms)
+add_sources(runtime runtime backend_slot buffer device device_manager exception memory_pool streams user_manager)
 add_library(ArrayFuse::af ALIAS arrayfuse)
 set_target_properties(arrayfuse PROPERTIES EXPORT_NAME af VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_features(arrayfuse INTERFACE cxx_std_11)
@@ -206,6 +123,7 @@ endfunction()
 function(add_backend name)
   list(TRANSFORM ARGN PREPEND backend/${name}/ OUTPUT_VARIABLE sources)
   add_module(arrayfuse-${name} ${sources})
+  set_target_properties(arrayfuse-${name} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
 # The target arrayfuse-BACKEND-FAMILY: see backend/vendor_library.h.
@@ -229,7 +147,7 @@ if(OpenCL_FOUND)
   set_property(TARGET OpenCL::OpenCL APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS CL_TARGET_OPENCL_VERSION=120)
   add_backend(opencl backend.cpp calls.cpp compiler.cpp device.cpp memory.cpp user_program.cpp)
   target_link_libraries(arrayfuse-opencl PRIVATE OpenCL::OpenCL)
-  target_sources(arrayfuse PRIVATE api/c/opencl.cpp)
+  add_sources(c api/c opencl)
   target_include_directories(arrayfuse SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 endif()
 
@@ -254,3 +172,4 @@ endif()
 include(backend/linear_algebra.cmake)
 include(backend/signal.cmake)
 include(display/display.cmake)
+include(dist/dist.cmake)

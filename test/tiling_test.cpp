@@ -1,5 +1,9 @@
 // Arrays that are large enough for the tilings which small ones never get: several rows to a lane, chains of
 // stencils in bands, transposing tasks, and teams for short rows. Whole numbers keep every result exact.
+#include <unistd.h>
+
+#include <numeric>
+
 #include "support/arrays.h"
 
 namespace {
@@ -118,6 +122,46 @@ TEST(Tiling, ManyShortRowsAddUp) {
     for (std::size_t i = 0; i < grid.values.size(); ++i) expected[i / width] += grid.values[i];
     EXPECT_TRUE(to_vector<unsigned>(af::sum(grid.upload(), 0)) == expected) << width;
   }
+}
+
+TEST(Tiling, ShortStridesAndNearGathersStayInsideTheirArray) {
+  const Grid grid(dim4(997));
+  for (const af::dtype type : {u8, u32, f64, c32}) {
+    const array x = grid.upload().as(type).copy();
+    for (const int step : {-9, -3, -1, 2, 8, 11}) {
+      std::vector<unsigned> expected;
+      for (int i = step < 0 ? 996 : 996 % step; i >= 0 && i < 997; i += step)
+        expected.push_back(grid.values[i]);
+      const af::seq range = step < 0 ? af::seq(996, 0, step) : af::seq(996 % step, 996, step);
+      EXPECT_EQ(to_vector<unsigned>(array(x(range)).as(u32)), expected) << step;
+      EXPECT_EQ(to_vector<unsigned>(af::lookup(x, array(range).copy()).as(u32)), expected) << step;
+    }
+  }
+}
+
+TEST(Tiling, ACostlyRowIsReducedAndWrittenInOneKernel) {
+  for (const dim_t width : {100, 16384}) {
+    const Grid grid(dim4(width, 20));
+    std::vector<unsigned> expected;
+    for (auto row = grid.values.begin(); row != grid.values.end(); row += width) {
+      const unsigned total =
+          std::accumulate(row, row + width, 0U, [](unsigned sum, unsigned x) { return sum + x / 2; });
+      std::transform(row, row + width, std::back_inserter(expected),
+                     [&](unsigned x) { return total + x / 2; });
+    }
+    const array halves = af::floor(grid.upload() / 2.0);
+    const Cost cost;
+    EXPECT_TRUE(to_vector<unsigned>((halves + af::sum(halves, 0)).as(u32)) == expected) << width;
+    EXPECT_EQ(cost.launches(), 1);
+  }
+}
+
+/// On a CPU, its stores bypass the caches where they are aligned.
+TEST(Tiling, AResultLargerThanTheCachesIsWhole) {
+  const dim4 dims(4099, std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 1L << 20) / 4099 / 6);
+  const array rows = af::range(dims[0], 1, 1, 1, 0, u32).copy();
+  const array all = (rows + af::range(dims, 1, u32) * 4099U).copy();
+  EXPECT_EQ(af::count<int>(af::flat(all) != af::range(dim4(dims.elements()), 0, u32)), 0);
 }
 
 TEST(Tiling, ALongChainOfOperationsReachesEveryElement) {

@@ -68,6 +68,8 @@ class CountingDevice final : public Device {
 
   Target target() const override { return inner_->target(); }
   Queue default_queue() override { return inner_->default_queue(); }
+  Queue create_queue() override { return inner_->create_queue(); }
+  void check_queue(Queue queue) override { inner_->check_queue(queue); }
   void make_current() override { inner_->make_current(); }
   void release(Address memory) override { inner_->release(memory); }
   Place locate(Address address) override { return inner_->locate(address); }
@@ -80,6 +82,7 @@ class CountingDevice final : public Device {
   void mark(Queue queue, Event event) override { inner_->mark(queue, event); }
   void enqueue_wait(Queue queue, Event event) override { inner_->enqueue_wait(queue, event); }
   void wait(Event event) override { inner_->wait(event); }
+  bool is_reached(Event event) override { return inner_->is_reached(event); }
   const VendorCalls* vendor_calls(std::string_view family) override { return inner_->vendor_calls(family); }
 
  private:

@@ -23,8 +23,8 @@ typedef enum {
 extern "C" {
 #endif
 
-/// The stream on which the library runs all work for `device`. It waits for CUDA's legacy default stream, and
-/// the reverse.
+/// The stream on which the library runs this thread's work for `device`: its own, unless an `af::StreamScope`
+/// says otherwise. The library's streams wait for CUDA's legacy default stream, and the reverse.
 AFAPI af_err afcu_get_stream(cudaStream_t* stream, int device);
 /// CUDA's own number for `device`. The library numbers its devices fastest first.
 AFAPI af_err afcu_get_native_id(int* native_id, int device);

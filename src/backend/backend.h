@@ -53,6 +53,8 @@ struct Target {
   bool native_maths = false;  ///< Whether its library functions beat inline polynomials.
   int argument_bytes = 4000;  ///< The most that a kernel's arguments may take.
   int address_bytes = 8;      ///< What a buffer takes of those.
+
+  bool has_teams() const { return max_team > 1; }
 };
 
 /// A GPU's language.
@@ -99,7 +101,8 @@ class Toolchain {
 struct Launch {
   std::span<const std::uint64_t> arguments;
   std::int64_t tasks = 0;
-  double work = 0;  ///< Roughly how many scalar operations all the tasks do.
+  double work = 0;                 ///< Roughly how many scalar operations all the tasks do.
+  std::uint64_t bytes_stored = 0;  ///< 0 if that is not known.
 };
 
 class Program {
@@ -184,12 +187,16 @@ class Device {
 
   virtual Target target() const = 0;
   virtual Queue default_queue() = 0;
+  /// A further queue, which is never destroyed. A device that cannot overlap work gives the default one.
+  virtual Queue create_queue() { return default_queue(); }
+  /// Throws `AF_ERR_ARG` unless work can be put on the user's `queue`.
+  virtual void check_queue(Queue queue) = 0;
   /// Makes it the device on which this thread's calls to the vendor's own interface work.
   virtual void make_current() = 0;
 
   /// Memory aligned to at least 64 bytes, or 0 if there is not enough.
   virtual Address allocate(std::uint64_t bytes) = 0;
-  /// Work that is already queued may still use the memory.
+  /// Work on the default queue may still use the memory.
   virtual void release(Address memory) = 0;
 
   /// Between our addresses and what the vendor's interface calls memory, for vendor calls and for users.
@@ -201,9 +208,14 @@ class Device {
   virtual Address allocate_pinned(std::uint64_t bytes) = 0;
   virtual void release_pinned(Address memory) = 0;
 
-  /// Both return when the host's side of the copy is finished.
+  /// Both may use the host's memory until the queue has passed them.
   virtual void upload(Queue queue, Address to, const void* from, std::uint64_t bytes) = 0;
   virtual void download(Queue queue, void* to, Address from, std::uint64_t bytes) = 0;
+  /// Queues a copy from another device of the same backend, or returns false if there is no direct way.
+  virtual bool copy_from(Queue /*queue*/, Address /*to*/, Device& /*source*/, Address /*from*/,
+                         std::uint64_t /*bytes*/) {
+    return false;
+  }
   virtual void synchronize(Queue queue) = 0;
 
   /// An event that was never marked counts as reached.
@@ -214,6 +226,7 @@ class Device {
   virtual void enqueue_wait(Queue queue, Event event) = 0;
   /// Has the host wait.
   virtual void wait(Event event) = 0;
+  virtual bool is_reached(Event event) = 0;
 
   /// `kernel` and `toolchain` outlive the program.
   virtual std::unique_ptr<Program> prepare(const ir::Kernel& kernel, const Toolchain& toolchain) = 0;

@@ -57,10 +57,15 @@ enum class Op : std::uint8_t {
   Bitcast,
   Call,  ///< The `Function` in `detail`.
   /// Reads argument `detail` at element a. A uniform a with a varying result reads consecutive elements;
-  /// then b, if given, is how many lanes may be read.
+  /// then b, if given, is how many lanes may be read. On a CPU, a varying a comes with a `stride`, or
+  /// with c, the last element that may be read along with the wanted ones.
   Load,
   Store,     ///< The reverse of `Load`, writing c, and d as the imaginary part.
   StoreMax,  ///< A `Store` of U32 that atomically keeps the larger value. If it varies, so does a.
+  // Only a CPU's kernels have the next three.
+  Prefetch,  ///< A hint that a later task has the `Load` or `Store` of this `detail` and a, at b elements on.
+  Keep,      ///< Puts b at position a of the task's own row, which holds `kLongestRow` values.
+  Recall,    ///< What was kept from position a on.
   Variable,  ///< Starts as a.
   Assign,    ///< Sets the variable a to b.
   Read,      ///< The variable a as it is now.
@@ -138,6 +143,9 @@ struct Instruction {
   /// Of a `Sweep` that combines nothing: its edge is so narrow that it is best taken one position at a time.
   /// Its interior steps may overlap.
   bool thin_edge = false;
+  /// Of a `Load` with a varying a: the next tasks, or turns of a loop, read the next element in each lane.
+  bool transposes = false;
+  std::int8_t stride = 0;  ///< Of a `Load` with a varying a: from each lane to the next, if that is small.
   Id a = kNone, b = kNone, c = kNone, d = kNone;
   std::uint64_t detail = 0;
 
@@ -192,6 +200,9 @@ struct Kernel {
 /// No step of a sweep that starts at a multiple of this passes the next multiple.
 inline constexpr int kLongestStep = 256;
 
+/// The most positions that a task combines in one sweep.
+inline constexpr int kLongestRow = 16384;
+
 /// A CPU sweeps this many bytes of its widest varying type at a step, whatever its registers hold.
 /// That fixes the order of a reduction, so that every processor and both tiers give the same bits.
 inline constexpr int kCpuStepBytes = 64;
@@ -201,6 +212,9 @@ inline int cpu_lanes(const Kernel& kernel) {
     if (instruction.varying && size_of(instruction.type) == 8) return kCpuStepBytes / 8;
   return kCpuStepBytes / 4;
 }
+
+/// The most that a task's loads with `transposes` cover in a sweep before they lose their gain.
+inline constexpr int kCpuTileWidth = 256;
 
 /// The most threads in a GPU block. A team is a whole block, or at most a warp.
 inline constexpr int kGpuBlock = 256;

@@ -1,12 +1,5 @@
 # Matrix products, factorisations and network convolutions: their functions, and each backend's vendor calls.
-target_sources(arrayfuse PRIVATE
-  api/cpp/einsum.cpp
-  api/cpp/factorise.cpp
-  api/cpp/matmul.cpp
-  api/cpp/matrices.cpp
-  api/cpp/matrix_measures.cpp
-  api/cpp/network.cpp
-  api/cpp/solve.cpp)
+add_sources(matrices api/cpp einsum factorise matmul matrices matrix_measures network solve)
 
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)

@@ -1,7 +1,7 @@
 # af::Window. What needs Cairo, GLFW or OpenGL is in libraries that load at first use.
 
-target_sources(arrayfuse PRIVATE
-  api/c/graphics.cpp display/figure.cpp display/pane.cpp display/pixels.cpp display/window.cpp)
+add_sources(c api/c graphics)
+add_sources(display display figure pane pixels window)
 
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)

@@ -74,7 +74,8 @@ struct Header {
 };
 
 /// Sets pixel `x` of the file's row `y` to what `value` stands for.
-void put(const Bitmap& bitmap, const Header& header, std::int64_t y, std::int64_t x, std::uint32_t value) {
+void put_field(const Bitmap& bitmap, const Header& header, std::int64_t y, std::int64_t x,
+               std::uint32_t value) {
   unsigned char* const pixel =
       bitmap.row(header.height < 0 ? y : bitmap.height - 1 - y) + x * bitmap.channels;
   if (!header.palette.empty()) {
@@ -91,7 +92,7 @@ void put(const Bitmap& bitmap, const Header& header, std::int64_t y, std::int64_
 }
 
 /// Value `x` of `values`, each of `depth` bits.
-std::uint32_t value_at(std::string_view values, std::int64_t x, int depth) {
+std::uint32_t field_at(std::string_view values, std::int64_t x, int depth) {
   if (depth >= 8) return number_at(values, x * depth / 8, depth / 8);
   return number_at(values, x * depth / 8, 1) >> (8 - depth - x * depth % 8) & ((1U << depth) - 1);
 }
@@ -100,18 +101,18 @@ std::uint32_t value_at(std::string_view values, std::int64_t x, int depth) {
 void read_runs(const Bitmap& bitmap, const Header& header, std::string_view bytes) {
   enum Escape : std::uint8_t { kEndOfRow, kEndOfImage, kJump };
   for (std::int64_t i = 0; i < bitmap.height * bitmap.width; ++i)
-    put(bitmap, header, i / bitmap.width, i % bitmap.width, 0);
+    put_field(bitmap, header, i / bitmap.width, i % bitmap.width, 0);
   std::int64_t x = 0, y = 0;
   const auto emit = [&](std::uint32_t value) {
     if (y >= bitmap.height) fail(AF_ERR_RUNTIME, "the BMP data is not valid: its runs pass the last row");
-    if (x < bitmap.width) put(bitmap, header, y, x, value);
+    if (x < bitmap.width) put_field(bitmap, header, y, x, value);
     ++x;
   };
   for (std::uint64_t at = header.start;; at += 2) {
     const std::uint32_t repeats = number_at(bytes, at, 1), code = number_at(bytes, at + 1, 1);
     if (repeats > 0) {
       for (std::uint32_t i = 0; i < repeats; ++i)
-        emit(value_at(bytes.substr(at + 1), i % (8 / header.depth), header.depth));
+        emit(field_at(bytes.substr(at + 1), i % (8 / header.depth), header.depth));
     } else if (code == kEndOfImage) {
       return;
     } else if (code == kEndOfRow) {
@@ -122,7 +123,7 @@ void read_runs(const Bitmap& bitmap, const Header& header, std::string_view byte
       x += number_at(bytes, at, 1);
       y += number_at(bytes, at + 1, 1);
     } else {
-      for (std::uint32_t i = 0; i < code; ++i) emit(value_at(bytes.substr(at + 2), i, header.depth));
+      for (std::uint32_t i = 0; i < code; ++i) emit(field_at(bytes.substr(at + 2), i, header.depth));
       at += (code * header.depth + 15) / 16 * 2;
     }
   }
@@ -139,7 +140,7 @@ Bitmap decode(std::string_view bytes) {
   const std::string_view rows = part(bytes, header.start, bitmap.height * stride);
   for (std::int64_t y = 0; y < bitmap.height; ++y)
     for (std::int64_t x = 0; x < bitmap.width; ++x)
-      put(bitmap, header, y, x, value_at(rows.substr(y * stride), x, header.depth));
+      put_field(bitmap, header, y, x, field_at(rows.substr(y * stride), x, header.depth));
   return bitmap;
 }
 

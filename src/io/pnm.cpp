@@ -48,7 +48,7 @@ void fill(const Bitmap& bitmap, std::uint32_t white, Sample sample) {
     }
 }
 
-Bitmap decode(std::string_view rest) {
+Bitmap decode_pnm(std::string_view rest) {
   const int kind = rest[1] - '0';
   const bool is_plain = kind <= 3, is_bits = kind % 3 == 1;
   rest.remove_prefix(2);
@@ -77,7 +77,7 @@ Bitmap decode(std::string_view rest) {
   return bitmap;
 }
 
-std::string encode(const Bitmap& bitmap) {
+std::string encode_pnm(const Bitmap& bitmap) {
   if (bitmap.bits > 16) fail(AF_ERR_TYPE, "PNM holds 8 or 16 bits per channel, not floats; save it as TIFF");
   if (bitmap.has_alpha())
     fail(AF_ERR_SIZE, "PNM has no alpha channel; save it as PNG, or leave out the last of the {} channels",
@@ -93,6 +93,6 @@ std::string encode(const Bitmap& bitmap) {
 
 }  // namespace
 
-const Codec kPnmCodec{decode, encode};
+const Codec kPnmCodec{decode_pnm, encode_pnm};
 
 }  // namespace fuse::io

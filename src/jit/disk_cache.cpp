@@ -1,5 +1,3 @@
-// An entry is the whole recipe, then the binary, then a checksum of both. Holding the recipe means that two
-// recipes with one name can never be mistaken for each other.
 #include "jit/disk_cache.h"
 
 #include <sys/stat.h>
@@ -22,21 +20,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kExtension = ".kernel";
 constexpr std::string_view kAside = ".XXXXXX";
-constexpr std::size_t kChecksumDigits = 16;
 constexpr std::uintmax_t kMaxFolderBytes = 256 << 20;
 constexpr int kWritesPerTrim = 256;
-
-/// FNV-1a, which unlike std::hash is the same in every build.
-std::string checksum(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
-
-std::string header(const backend::Recipe& recipe) {
-  return fmt::format("ArrayFuse kernel\n{}\n{}\n{}\n{}", recipe.architecture, recipe.compiler,
-                     recipe.source.size(), recipe.source);
-}
 
 struct ChosenRoot {
   std::mutex mutex;
@@ -107,23 +92,16 @@ void set_cache_root(const fs::path& path, bool override_setting) {
   chosen.overrides_setting = override_setting;
 }
 
-std::string entry_name(const backend::Recipe& recipe) { return checksum(header(recipe)); }
-
 std::optional<std::string> read_cached(const backend::Recipe& recipe) {
   const std::optional<fs::path> root = cache_root();
   if (!root || !is_private(*root / recipe.architecture)) return std::nullopt;
   const fs::path path = *root / recipe.architecture / entry_name(recipe).append(kExtension);
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();
-  const std::string_view entry = contents.view();
-
-  const std::string expected = header(recipe);
-  if (entry.size() < expected.size() + kChecksumDigits || !entry.starts_with(expected)) return std::nullopt;
-  const std::string_view checked = entry.substr(0, entry.size() - kChecksumDigits);
-  if (!entry.ends_with(checksum(checked))) return std::nullopt;
+  std::optional<std::string> binary = decode_entry(recipe, contents.view());
   std::error_code read_only;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
-  return std::string(checked.substr(expected.size()));
+  if (binary) fs::last_write_time(path, fs::file_time_type::clock::now(), read_only);
+  return binary;
 }
 
 void write_cached(const backend::Recipe& recipe, const std::string& binary) try {
@@ -135,11 +113,10 @@ void write_cached(const backend::Recipe& recipe, const std::string& binary) try 
   if (!is_private(folder)) return;
 
   const fs::path path = folder / entry_name(recipe).append(kExtension);
+  const std::string entry = encode_entry(recipe, binary);
   std::string aside = path.string().append(kAside);
   const int file = mkstemp(aside.data());
   if (file < 0) return;
-  std::string entry = header(recipe) + binary;
-  entry += checksum(entry);
   const bool written = write(file, entry.data(), entry.size()) == std::ssize(entry);
   if (close(file) == 0 && written)
     fs::rename(aside, path);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/backend.h"
+#include "jit/cache_entry.h"
 
 namespace fuse::jit {
 
@@ -14,7 +14,6 @@ namespace fuse::jit {
 std::optional<std::filesystem::path> cache_root();
 void set_cache_root(const std::filesystem::path& path, bool override_setting);
 
-std::string entry_name(const backend::Recipe& recipe);
 std::optional<std::string> read_cached(const backend::Recipe& recipe);
 void write_cached(const backend::Recipe& recipe, const std::string& binary);
 

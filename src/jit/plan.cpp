@@ -96,7 +96,7 @@ std::shared_ptr<const Plan> make_plan(const Snapshot& snapshot) {
   for (const auto& [index, number] : last_reader)
     plan->steps[number].last_reads.push_back(output_of(whole.vertices[index]));
   plan->buffers = static_cast<int>(whole.vertices.size());
-  const bool is_gpu = device.target.max_team > 1;
+  const bool is_gpu = device.target.has_teams();
   if ((is_gpu ? is_bound_by_launches(*plan) : has_stencil_chain(*plan)) && !device.synchronous) {
     plan->sequence = device.driver->prepare_sequence();
     plan->runs_before_sequence = is_gpu ? kRunsBeforeRecording : 0;

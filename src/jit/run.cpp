@@ -31,6 +31,7 @@ class Run {
       : plan_(plan), snapshot_(snapshot), device_(*snapshot.device), buffers_(plan.buffers) {
     snapshot.slots.resize(buffers_.size() * Snapshot::kSlotsPerEntry);
     arguments_.reserve(plan.arguments);
+    if (device_.streams.are_several()) wait_for_other_streams();
   }
 
   /// Settling each result as it comes lets go of what it was made from, so a loop holds only two states.
@@ -39,7 +40,7 @@ class Run {
     planning.unlock();
     prepare_together(plan_, device_);
     for (const Plan::Step& step : plan_.steps) {
-      step.program->prepared().launch(device_.queue, bind(step));
+      step.program->prepared().launch(device_.queue(), bind(step));
       if (device_.synchronous) device_.synchronize();
       settle(step);
       for (const Plan::Output& dead : step.last_reads) {
@@ -47,6 +48,7 @@ class Run {
         if (Snapshot::Entry* const entry = entry_of(dead)) entry->held.reset();
       }
     }
+    mark_results();
   }
 
   /// No buffer may return to the pool before the launch, so they are passed on within the plan.
@@ -61,11 +63,26 @@ class Run {
         if (buffers_[dead.buffer] && !is_named(dead))
           spares_.emplace_back(dead.bytes, std::move(buffers_[dead.buffer]));
     }
-    plan_.sequence->launch(device_.queue, calls);
+    plan_.sequence->launch(device_.queue(), calls);
     for (const Plan::Step& step : plan_.steps) settle(step);
+    mark_results();
   }
 
  private:
+  void wait_for_other_streams() const {
+    for (const Snapshot::Entry& entry : snapshot_.entries)
+      if (const Stored* const input = entry.node->stored()) input->buffer->order_read();
+    if (snapshot_.destination != nullptr) snapshot_.destination->buffer->order_write();
+  }
+
+  void mark_results() const {
+    if (!device_.streams.are_several()) return;
+    const MarkPtr end = device_.streams.current()->mark();
+    for (const std::shared_ptr<Buffer>& buffer : buffers_)
+      if (buffer) buffer->note_written(end);
+    if (snapshot_.destination != nullptr) snapshot_.destination->buffer->note_written(end);
+  }
+
   void hold_intermediates() {
     for (const Plan::Step& step : plan_.steps)
       for (const Plan::Output& output : step.outputs)
@@ -98,7 +115,7 @@ class Run {
   std::shared_ptr<Buffer> take(const Plan::Output& output) {
     const auto spare = std::ranges::find(spares_, output.bytes, &Spare::first);
     if (spare == spares_.end())
-      return std::allocate_shared<Buffer>(Recycling<Buffer>(), device_.allocator(), output.bytes,
+      return std::allocate_shared<Buffer>(Recycling<Buffer>(), device_, output.bytes,
                                           is_named(output) || passes_on_ ? Holder::Array : Holder::Scratch);
     std::shared_ptr<Buffer> buffer = std::move(spare->second);
     spares_.erase(spare);
@@ -106,7 +123,9 @@ class Run {
   }
 
   backend::Launch bind(const Plan::Step& step) {
+    std::uint64_t bytes = 0;
     for (const Plan::Output& output : step.outputs) {
+      bytes += output.bytes;
       if (snapshot_.destination != nullptr && output.buffer + 1 == std::ssize(snapshot_.entries)) continue;
       buffers_[output.buffer] = take(output);
       snapshot_.slots[Snapshot::slot_of(output.buffer)] = buffers_[output.buffer]->address();
@@ -114,7 +133,7 @@ class Run {
     for (const Binding& binding : step.bindings)
       arguments_.push_back(binding.slot >= 0 ? snapshot_.slots[binding.slot] : binding.word);
     const auto own = std::span(arguments_).last(step.bindings.size());
-    return {own, static_cast<std::int64_t>(own.front()), step.work};
+    return {own, static_cast<std::int64_t>(own.front()), step.work, bytes};
   }
 
   using Spare = std::pair<std::uint64_t, std::shared_ptr<Buffer>>;

@@ -36,7 +36,7 @@ struct Use {
 class Scheduler {
  public:
   Scheduler(std::vector<Vertex>& vertices, const backend::Target& target, double budget)
-      : vertices_(vertices), is_gpu_(target.max_team > 1), budget_(budget), uses_(vertices.size()) {}
+      : vertices_(vertices), is_gpu_(target.has_teams()), budget_(budget), uses_(vertices.size()) {}
 
   std::vector<Stage> run() {
     for (int index = static_cast<int>(vertices_.size()) - 1; index >= 0; --index) place(index);
@@ -51,12 +51,16 @@ class Scheduler {
     Vertex& vertex = vertices_[index];
     std::vector<Use> uses = std::move(uses_[index]);
     vertex.stage = vertex.loop = -1;
+    vertex.kept = false;
     const bool required = vertex.wanted || vertex.is_chunked();
     if (!required && uses.empty()) return;
     const std::optional<Window> window = joint_window(uses);
     const int reader = window ? uses.front().stage : -1;
     if (!required && joins_row(vertex, uses)) {
       uses = {outermost_use(uses.front().stage, vertex)};
+    } else if (!required && is_worth_keeping(vertex, uses)) {
+      vertex.kept = stages_[uses.front().stage].keeps_row = true;
+      std::erase_if(uses, [](const Use& use) { return use.path == 0; });
     } else if (required || vertex.method == Method::Sweep ||
                (is_better_stored(vertex, uses) && !(window && is_cheap_in_window(vertex, uses, *window)))) {
       vertex.stage = choose_stage(vertex, uses);
@@ -156,6 +160,19 @@ class Scheduler {
     if (vertices_[stage.outputs.front()].level - vertex.level >= kMaxSweepsPerRow) return false;
     stage.row_axis = axis;
     return true;
+  }
+
+  /// Whether a task both reduces a costly row and writes from it (`softmax`). A GPU's compiler sees that by
+  /// itself, for a row that fits in registers.
+  bool is_worth_keeping(const Vertex& vertex, const std::vector<Use>& uses) const {
+    const Stage& stage = stages_[uses.front().stage];
+    const int axis = stage.row_axis.value_or(Stage::kNoAxis);
+    const auto is_in_row = [&](const Use& use) {
+      return use.stage == uses.front().stage && use.direct && (use.path == 0 || use.sweep_axis == axis);
+    };
+    return !is_gpu_ && !stage.keeps_row && axis != Stage::kNoAxis && vertex.shape == stage.shape &&
+           vertex.step_calls && !is_complex(vertex.type) && uses.size() > 1 &&
+           std::ranges::count(uses, 0, &Use::path) == 1 && std::ranges::all_of(uses, is_in_row);
   }
 
   bool is_better_stored(const Vertex& vertex, const std::vector<Use>& uses) const {

@@ -63,7 +63,7 @@ int Snapshot::visit(const NodePtr& node) {
     const int place = inputs[count++] = input->place >= 0 ? input->place : visit(input);
     ++entries[place].users;
   }
-  entries.push_back({node.get(), nullptr, &node, inputs});
+  entries.emplace_back(node, inputs[0], inputs[1], inputs[2]);
   return node->place = static_cast<int>(entries.size()) - 1;
 }
 

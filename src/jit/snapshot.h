@@ -16,11 +16,14 @@ using PlanKey = std::vector<std::int64_t>;
 /// It is taken under `graph_mutex`, and its nodes' operations may be read only while that is still held.
 struct Snapshot {
   struct Entry {
+    Entry(const NodePtr& found, int first, int second, int third)
+        : node(found.get()), reference(&found), inputs{first, second, third} {}
+
     Node* node;
     NodePtr
         held;  ///< Only for one that is stored, wanted or named. Others may end once the mutex is given up.
-    const NodePtr* reference;  ///< Through which it was found.
-    std::array<int, kMaxInputs> inputs{-1, -1, -1};
+    const NodePtr* reference;            ///< Through which it was found.
+    std::array<int, kMaxInputs> inputs;  ///< -1 for none.
     int users = 0;
     bool wanted = false;  ///< It must be stored.
     bool named = false;   ///< Something outside the snapshot holds it, so a stored result is worth keeping.

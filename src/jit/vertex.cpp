@@ -15,7 +15,6 @@ constexpr std::int64_t kFewLanes = 16;
 /// No lane adds more terms than this in a row, which bounds the rounding error of a long sum.
 constexpr std::int64_t kMaxSerialChunk = 1024;
 constexpr std::int64_t kMinSerialChunk = 32;
-constexpr std::int64_t kSweepChunk = 16384;
 constexpr double kCostCeiling = 1e9;
 
 class Analysis {
@@ -116,18 +115,19 @@ class Analysis {
     return inherits ? input.fast_axis : first;
   }
 
-  /// A GPU wastes most of its bandwidth if neighbouring threads each read a short row (`sum_short`).
-  bool needs_team(const Vertex& reduction) const {
+  /// Neighbouring lanes that each read a short row waste most of the bandwidth (`sum_short`). A GPU gives
+  /// such a row to a team, and a CPU reads it in a loop, whose loads it can transpose.
+  bool reads_short_rows(const Vertex& reduction) const {
     const Vertex& input = vertices[reduction.inputs[0]];
     const int axis = reduction.as<Reduce>()->axis;
-    return target_.max_team > 1 && input.streams && axis == input.fast_axis &&
-           input.shape[axis] >= kFewLanes / 2 && input.shape.elements() >= target_.concurrency;
+    return input.streams && axis == input.fast_axis && input.shape[axis] >= kFewLanes / 2 &&
+           input.shape.elements() >= target_.concurrency;
   }
 
   void plan_reduction(Vertex& vertex) {
     const Vertex& input = vertices[vertex.inputs[0]];
     const std::int64_t extent = input.shape[vertex.as<Reduce>()->axis];
-    if (extent <= kMaxUnrolledExtent && !needs_team(vertex) &&
+    if (extent <= kMaxUnrolledExtent && !reads_short_rows(vertex) &&
         static_cast<double>(extent) * cost_to_user(vertex.inputs[0], 1) <= kMaxUnrolledCost) {
       vertex.method = Method::Unrolled;
       return;
@@ -142,14 +142,14 @@ class Analysis {
     const int axis = vertex.as<Reduce>()->axis;
     const std::int64_t extent = input.shape[axis];
     if (vertex.shape.elements() < kFewLanes || (axis == input.fast_axis && extent >= 2 * kFewLanes) ||
-        needs_team(vertex)) {
+        (target_.has_teams() && reads_short_rows(vertex))) {
       vertex.method = Method::Sweep;
-      return extent > kSweepChunk ? kSweepChunk : 0;
+      return extent > ir::kLongestRow ? ir::kLongestRow : 0;
     }
     vertex.method = Method::Serial;
     std::int64_t chunk =
         std::clamp(input.shape.elements() / target_.concurrency, kMinSerialChunk, kMaxSerialChunk);
-    if (input.streams) chunk = std::min(chunk, target_.max_streams);
+    if (input.streams && axis != input.fast_axis) chunk = std::min(chunk, target_.max_streams);
     return extent > 2 * chunk ? chunk : 0;
   }
 

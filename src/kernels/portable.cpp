@@ -30,7 +30,7 @@ void launch(Device& device, const backend::PortableKernel& kernel, std::span<con
             Items items) {
   if (items.count == 0) return;
   program_for(device, kernel)
-      .launch(device.queue, {words, items.count, static_cast<double>(items.count) * items.cost});
+      .launch(device.queue(), {words, items.count, static_cast<double>(items.count) * items.cost});
   jit::stats.launches.fetch_add(1, std::memory_order_relaxed);
   if (device.synchronous) device.synchronize();
 }

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "backend/backend.h"
+#include "runtime/streams.h"
 
 namespace fuse {
 
@@ -15,14 +15,14 @@ enum class Holder : std::uint8_t {
 
 /// Hands out one kind of memory on one device: our pool, or the user's own manager. Thread-safe.
 ///
-/// A block is handed out again at once, though queued kernels may still use it: its next user is on the same
-/// queue, and so runs after them.
+/// A block may be handed out again while queued kernels still use it, but only to their own stream.
 class Allocator {
  public:
   virtual backend::Address allocate(std::uint64_t bytes, Holder holder) = 0;
   /// An array takes hold of memory that the user got from us or from the vendor.
   virtual void adopt(backend::Address block, std::uint64_t bytes) = 0;
-  virtual void release(backend::Address block, Holder holder) = 0;
+  /// \param users The streams that may still use it. Empty while the device has only one.
+  virtual void release(backend::Address block, Holder holder, std::span<const StreamPtr> users) = 0;
 
   virtual void set_user_lock(backend::Address block, bool locked) = 0;
   virtual bool is_user_locked(backend::Address block) = 0;

@@ -8,34 +8,23 @@
 
 namespace fuse {
 
-/// The library's hold on a block of device memory.
+struct Device;
+
+/// The library's hold on a block of device memory. It knows which streams have used the block, and makes
+/// them wait for each other where they must.
 class Buffer {
  public:
   /// \throws af::exception `AF_ERR_NO_MEM`.
-  Buffer(Allocator& allocator, std::uint64_t bytes, Holder holder = Holder::Array)
-      : allocator_(&allocator), address_(allocator.allocate(bytes, holder)) {}
-
+  Buffer(Device& device, std::uint64_t bytes, Holder holder = Holder::Array);
   /// Takes over a block of which the caller knows the address.
-  Buffer(Allocator& allocator, backend::Address block, std::uint64_t bytes)
-      : loans(1), allocator_(&allocator), address_(block) {
-    allocator.adopt(block, bytes);
-  }
-
-  /// Memory that stays the caller's, who learns through `on_release` that the library is done with it.
-  Buffer(backend::Address memory, std::function<void()> on_release)
-      : loans(1), address_(memory), on_release_(std::move(on_release)) {}
+  Buffer(Device& device, backend::Address block, std::uint64_t bytes);
+  /// Memory that stays the caller's, who learns through `on_release`, if any, that the library and its queued
+  /// work are done with it.
+  Buffer(Device& device, backend::Address memory, std::function<void()> on_release);
 
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
-
-  ~Buffer() try {
-    if (allocator_ != nullptr)
-      allocator_->release(address_, Holder::Array);
-    else
-      on_release_();
-  } catch (const std::exception&) {
-    return;  // At exit, the driver may be gone before a global array is.
-  }
+  ~Buffer();
 
   backend::Address address() const { return address_; }
   /// Null for the caller's memory.
@@ -44,10 +33,27 @@ class Buffer {
   /// Whether code outside the library has the address, and so may write to it at any time.
   bool is_lent() const { return locked || loans > 0; }
 
+  /// Each comes before this thread queues work that reads the buffer, or writes it.
+  void order_read();
+  void order_write();
+  /// The address, for work that reads the buffer, or that writes it if this thread has made it or has called
+  /// `order_write`.
+  backend::Address ordered_address();
+  /// Says that this thread's writes end at `mark`, so that a reader need not wait for what follows them.
+  void note_written(const MarkPtr& mark);
+
   std::atomic<bool> locked = false;  ///< By `array::lock` or `array::device`.
   std::atomic<int> loans = 0;        ///< In any other way.
 
  private:
+  static std::vector<StreamPtr> first_users(const Device& device);
+  /// Only under `Streams::tracking`.
+  std::vector<StreamPtr>& users();
+
+  Device& device_;
+  /// The stream of the last write, and then those that have read since. If it is empty, the main one.
+  std::vector<StreamPtr> users_ = first_users(device_);
+  MarkPtr written_;  ///< If null, the write may lie anywhere in its stream.
   Allocator* allocator_ = nullptr;
   backend::Address address_;
   std::function<void()> on_release_;

@@ -28,9 +28,10 @@ Device::Device(af_backend id, const std::string& title, backend::Backend& starte
       synchronous(is_set("AF_SYNCHRONOUS_CALLS")),
       driver(started.open(number)),
       target(driver->target()),
-      queue(driver->default_queue()),
-      pool_({*driver, MemoryKind::Device, number, name, info.memory}),
-      pinned_pool_({*driver, MemoryKind::Pinned, number, "the host, pinned for " + name, host_memory()}) {}
+      streams(*driver),
+      pool_({*driver, MemoryKind::Device, number, name, info.memory}, streams),
+      pinned_pool_({*driver, MemoryKind::Pinned, number, "the host, pinned for " + name, host_memory()},
+                   streams) {}
 
 Allocator& Device::allocator(MemoryKind kind) {
   UserManager* const manager = UserManager::in_charge(backend, kind);

@@ -23,7 +23,9 @@ struct Device {
   MemoryPool& pool(MemoryKind kind = MemoryKind::Device) {
     return kind == MemoryKind::Pinned ? pinned_pool_ : pool_;
   }
-  void synchronize() const { driver->synchronize(queue); }
+  /// That of this thread's stream.
+  backend::Queue queue() const { return streams.current()->queue; }
+  void synchronize() const { driver->synchronize(queue()); }
 
   const af_backend backend;
   const std::string backend_title;
@@ -35,7 +37,7 @@ struct Device {
   const bool synchronous;  ///< Whether to wait for each kernel, so that a fault is reported where it arose.
   const std::unique_ptr<backend::Device> driver;
   const backend::Target target;
-  backend::Queue queue;
+  Streams streams;
   std::atomic<int> blas_math_mode = 0;  ///< In the vendor's own numbering.
 
  private:

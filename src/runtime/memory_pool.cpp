@@ -27,8 +27,9 @@ std::uint64_t size_class(std::uint64_t bytes) {
 
 }  // namespace
 
-MemoryPool::MemoryPool(NativeMemory native)
+MemoryPool::MemoryPool(NativeMemory native, const Streams& streams)
     : native_(std::move(native)),
+      streams_(streams),
       caches_(!is_set("AF_MEM_DEBUG")),
       max_blocks_(number_setting("AF_MAX_BUFFERS", 1).value_or(kDefaultMaxBlocks)) {
   step = caches_ ? kDefaultStep : 1;
@@ -39,12 +40,8 @@ backend::Address MemoryPool::allocate(std::uint64_t bytes, Holder holder) {
   const std::uint64_t rounded = round_up(std::min(bytes, 2 * native_.bytes), step),
                       capacity = caches_ ? size_class(rounded) : round_up(rounded, kSmallestClass);
   const std::scoped_lock lock(mutex_);
-  backend::Address address = 0;
-  if (const auto found = cached_.find(capacity); found != cached_.end() && !found->second.empty()) {
-    address = found->second.back();
-    found->second.pop_back();
-    bytes_cached_ -= capacity;
-  } else {
+  backend::Address address = take_cached(capacity);
+  if (address == 0) {
     address = take_from_device(capacity, bytes);
     blocks_[address] = {.capacity = capacity, .reusable = caches_};
   }
@@ -52,7 +49,28 @@ backend::Address MemoryPool::allocate(std::uint64_t bytes, Holder holder) {
   if (holder != Holder::Scratch) block.reported = rounded;
   block.user = holder == Holder::User;
   block.arrays = block.user ? 0 : 1;
+  // A buffer knows of this stream, and any other is done.
+  if (!block.user) block.uses.clear();
   most_in_use_ = std::max(most_in_use_, bytes_in_use_ += capacity);
+  return address;
+}
+
+backend::Address MemoryPool::take_cached(std::uint64_t capacity) {
+  const auto found = cached_.find(capacity);
+  if (found == cached_.end()) return 0;
+  const auto is_no_obstacle = [&](Use& use) {
+    if (use.stream == streams_.current()) return true;
+    if (!use.end) use.end = use.stream->mark();
+    return !use.end || use.end->is_reached();
+  };
+  std::vector<backend::Address>& addresses = found->second;
+  const auto last = std::find_if(addresses.rbegin(), addresses.rend(), [&](backend::Address address) {
+    return !streams_.are_several() || std::ranges::all_of(blocks_[address].uses, is_no_obstacle);
+  });
+  if (last == addresses.rend()) return 0;
+  const backend::Address address = *last;
+  addresses.erase(std::prev(last.base()));
+  bytes_cached_ -= capacity;
   return address;
 }
 
@@ -98,9 +116,13 @@ MemoryPool::Block& MemoryPool::find(backend::Address address) {
   return found->second;
 }
 
-void MemoryPool::release(backend::Address address, Holder holder) {
+void MemoryPool::release(backend::Address address, Holder holder, std::span<const StreamPtr> users) {
   const std::scoped_lock lock(mutex_);
   Block& block = find(address);
+  for (const StreamPtr& user : users) {
+    std::erase_if(block.uses, [&](const Use& use) { return use.stream == user || use.stream->is_closed(); });
+    block.uses.push_back({user, nullptr});
+  }
   if (holder == Holder::User)
     block.user = false;
   else
@@ -135,7 +157,8 @@ void MemoryPool::retire_if_unused(backend::Address address, const Block& block) 
 void MemoryPool::give_to_device(backend::Address address) {
   trace(Channel::Memory, "gave back {} bytes at {:#x} on {}", blocks_[address].capacity, address,
         native_.name);
-  blocks_.erase(address);
+  const auto entry = blocks_.extract(address);
+  for (const Use& use : entry.mapped().uses) use.stream->finish();
   native_.release(address);
 }
 

@@ -46,11 +46,11 @@ class MemoryPool final : public Allocator {
     std::uint64_t bytes_held = 0, blocks_held = 0, bytes_in_use = 0, blocks_in_use = 0;
   };
 
-  explicit MemoryPool(NativeMemory native);
+  MemoryPool(NativeMemory native, const Streams& streams);
 
   backend::Address allocate(std::uint64_t bytes, Holder holder) override;
   void adopt(backend::Address address, std::uint64_t bytes) override;
-  void release(backend::Address address, Holder holder) override;
+  void release(backend::Address address, Holder holder, std::span<const StreamPtr> users) override;
   void set_user_lock(backend::Address address, bool locked) override;
   bool is_user_locked(backend::Address address) override;
   std::uint64_t size_of(backend::Address address) override;
@@ -65,16 +65,25 @@ class MemoryPool final : public Allocator {
   std::atomic<std::uint64_t> step;
 
  private:
+  /// A stream's work on a block. Its end is marked only once another stream wants the block.
+  struct Use {
+    StreamPtr stream;
+    MarkPtr end;
+  };
+
   struct Block {
     std::uint64_t capacity = 0;
     std::uint64_t reported = 0;  ///< 0 if it has only ever been scratch.
     bool reusable = true;
     int arrays = 0;
     bool user = false;
+    std::vector<Use> uses{};
 
     bool in_use() const { return arrays > 0 || user; }
   };
 
+  /// 0 if this thread's stream can have none at once.
+  backend::Address take_cached(std::uint64_t capacity);
   backend::Address take_from_device(std::uint64_t capacity, std::uint64_t requested);
   Block& find(backend::Address address);
   void retire_if_unused(backend::Address address, const Block& block);
@@ -82,6 +91,7 @@ class MemoryPool final : public Allocator {
   void release_cached();
 
   NativeMemory native_;
+  const Streams& streams_;
   bool caches_;
   std::size_t max_blocks_;
   std::mutex mutex_;

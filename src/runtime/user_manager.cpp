@@ -31,7 +31,11 @@ class UserManager::Adapter final : public Allocator {
   backend::Address allocate(std::uint64_t bytes, Holder holder) override {
     void* block = nullptr;
     auto count = static_cast<dim_t>(bytes);
-    call("alloc", callbacks_.alloc, &block, holder == Holder::User ? 1 : 0, 1U, &count, 1U);
+    try {
+      call("alloc", callbacks_.alloc, &block, holder == Holder::User ? 1 : 0, 1U, &count, 1U);
+    } catch (const af::exception& error) {
+      fail(error.err(), "cannot allocate {} bytes on {}: {}", bytes, memory_.name, error.message());
+    }
     if (block == nullptr)
       fail(AF_ERR_NO_MEM, "the memory manager gave nothing for {} bytes on {}", bytes, memory_.name);
     return memory_.from_user(block);
@@ -39,7 +43,9 @@ class UserManager::Adapter final : public Allocator {
 
   void adopt(backend::Address /*block*/, std::uint64_t /*bytes*/) override {}
 
-  void release(backend::Address block, Holder holder) override {
+  void release(backend::Address block, Holder holder, std::span<const StreamPtr> users) override {
+    // The manager may hand it to any stream.
+    for (const StreamPtr& user : users) user->finish();
     if (!retired) call("unlock", callbacks_.unlock, memory_.to_user(block), holder == Holder::User ? 1 : 0);
   }
 

@@ -5,7 +5,7 @@ export LC_ALL=C
 cd "$SOURCE/include"
 
 # One line for each declaration that is marked for export, from the mark on.
-printf '#include <%s>\n' af/* |
+printf '#include <%s>\n' af/* | grep -v af/dist.h |
   "$CXX" -x c++ -std=c++20 -E -P -I. -DAF_DEFINE_CUDA_TYPES - | tr '\n' ' ' |
   sed 's/__attribute__((visibility("default")))/\nEXPORT/g' | grep -o '^EXPORT[^;{(]*' >"$scratch/declared"
 grep -oE '\baf(cu|cl)?_\w+$' "$scratch/declared" | sort -u >"$scratch/declared_c"
@@ -36,6 +36,9 @@ expect_none "C++ names that are only exported" < <(
 expect_none "C functions that no test calls" < <(
   find "$BUILD/test" -type f \( -name '*_test' -o -name '*probe' \) -exec nm --dynamic --undefined-only --format=just-symbols {} + |
     sort -u | comm -13 - "$scratch/declared_c")
+
+expect_none "Functions that start a shell" < <(
+  nm --dynamic --undefined-only --format=just-symbols "$(dirname "$1")"/*.so | grep -E '^(system|popen|wordexp|exec[lv]p?e?)\b')
 
 count=$(wc -l <"$scratch/declared_c")
 echo "$count C functions"

@@ -5,6 +5,7 @@ cd "$SOURCE/include"
 
 for header in arrayfire.h af/*; do
   [[ $header != af/opencl.h || -f /usr/include/CL/cl.h ]] || continue
+  [[ $header != af/dist.h ]] || continue # It needs MPI, and its examples compile it.
   [[ $1 == alone ]] && file=${header##*/} || file=all
   printf '#include <%s>\nint main(void);\n' "$header" >>"$scratch/$file.unit"
 done

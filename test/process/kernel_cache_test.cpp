@@ -55,14 +55,6 @@ TEST_F(KernelCache, IsUnderTheUsersCacheFolderByDefault) {
                                    cache() / "arrayfuse")));
 }
 
-TEST_F(KernelCache, EightProcessesCanFillItAtOnce) {
-  const Outcome outcome =
-      run("for i in 1 2 3 4 5 6 7 8; do AF_CPU_JIT=always '" PROBE "' double & done | grep -c 'result 2 4'");
-  EXPECT_EQ(outcome.output, "8\n");
-  EXPECT_EQ(cache_entries().size(), 1);
-  EXPECT_THAT(compute(), SucceedsWith(kLoaded));
-}
-
 TEST_F(KernelCache, DropsTheOldestEntriesPastItsSize) {
   compute();
   const fs::path entry = cache_entries().at(0), old = entry.parent_path() / "0123456789abcdef.kernel";

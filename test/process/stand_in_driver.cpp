@@ -4,7 +4,7 @@
 // STAND_IN_VERSION  the CUDA version that the driver supports
 // STAND_IN_FAIL     a function and what it returns, such as "cuInit 100"
 // STAND_IN_FREE_MB  how much memory other processes leave
-// STAND_IN_LOG      1 prints each launch, wait, refused allocation and registration of an OpenGL buffer
+// STAND_IN_LOG      1 prints each launch, wait, copy between GPUs, refused allocation and use of OpenGL
 #include <cuda.h>
 
 #include <dlfcn.h>
@@ -119,12 +119,39 @@ CUresult cuStreamSynchronize(CUstream) {
   return outcome("cuStreamSynchronize");
 }
 
-CUresult cuStreamCreate(CUstream* stream, unsigned) { return answer(stream, nullptr); }
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { return CUDA_SUCCESS; }
+// Streams are numbered from 3, past CUDA's special ones. An event is never reached by itself.
+CUresult cuStreamCreate(CUstream* stream, unsigned) {
+  static std::atomic<size_t> next = 3;
+  return answer(stream, std::bit_cast<CUstream>(next++));
+}
+
+CUresult cuStreamGetCtx(CUstream, CUcontext* context) { return answer(context, current_context); }
+
+CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) {
+  log_call("hold");
+  return CUDA_SUCCESS;
+}
+
 CUresult cuEventCreate(CUevent* event, unsigned) { return answer(event, nullptr); }
 CUresult cuEventDestroy(CUevent) { return outcome("cuEventDestroy"); }
 CUresult cuEventRecord(CUevent, CUstream) { return CUDA_SUCCESS; }
+CUresult cuEventQuery(CUevent) { return CUDA_ERROR_NOT_READY; }
 CUresult cuEventSynchronize(CUevent) { return CUDA_SUCCESS; }
+
+/// Only the first two GPUs are linked.
+CUresult cuDeviceCanAccessPeer(int* can, CUdevice one, CUdevice other) {
+  return answer(can, one + other == 1);
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext, unsigned) {
+  log_call("link");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext, CUdeviceptr from, CUcontext, size_t bytes, CUstream) {
+  log_call("copy across");
+  return copy(std::bit_cast<void*>(to), std::bit_cast<void*>(from), bytes);
+}
 
 CUresult cuMemHostAlloc(void** memory, size_t bytes, unsigned) { return answer(memory, std::malloc(bytes)); }
 CUresult cuMemFreeHost(void* memory) {

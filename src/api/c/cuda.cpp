@@ -21,8 +21,9 @@ Device& active_gpu() {
 }  // namespace
 
 af_err afcu_get_stream(cudaStream_t* stream, int device) {
-  return produce(
-      stream, [&] { return static_cast<cudaStream_t>(device_at(running(), device, AF_BACKEND_CUDA).queue); });
+  return produce(stream, [&] {
+    return static_cast<cudaStream_t>(device_at(running(), device, AF_BACKEND_CUDA).queue());
+  });
 }
 
 af_err afcu_get_native_id(int* native_id, int device) {

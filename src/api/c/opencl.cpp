@@ -17,11 +17,11 @@ opencl::Interop& interop(const char* function = running()) {
 
 opencl::Handles handles_in_use() {
   const Device& device = device_in_use(running(), AF_BACKEND_OPENCL);
-  return interop().handles_of(static_cast<cl_command_queue>(device.queue));
+  return interop().handles_of(static_cast<cl_command_queue>(device.queue()));
 }
 
 /// \param context Null for any.
-int index_of(cl_device_id device, cl_context context) {
+int device_number(cl_device_id device, cl_context context) {
   const std::vector<opencl::Handles> all = interop().handles();
   const auto found = std::ranges::find_if(all, [&](const opencl::Handles& each) {
     return each.device == device && (context == nullptr || each.context == context);
@@ -79,7 +79,8 @@ af_err afcl_get_platform(afcl_platform* platform) {
 }
 
 af_err afcl_set_device_id(cl_device_id device) {
-  return guard([&] { activate_device(device_at(running(), index_of(device, nullptr), AF_BACKEND_OPENCL)); });
+  return guard(
+      [&] { activate_device(device_at(running(), device_number(device, nullptr), AF_BACKEND_OPENCL)); });
 }
 
 af_err afcl_add_device_context(cl_device_id device, cl_context context, cl_command_queue queue) {
@@ -93,14 +94,14 @@ af_err afcl_add_device_context(cl_device_id device, cl_context context, cl_comma
 af_err afcl_set_device_context(cl_device_id device, cl_context context) {
   return guard([&] {
     required(context, "the context");
-    activate_device(device_at(running(), index_of(device, context), AF_BACKEND_OPENCL));
+    activate_device(device_at(running(), device_number(device, context), AF_BACKEND_OPENCL));
   });
 }
 
 af_err afcl_delete_device_context(cl_device_id device, cl_context context) {
   return guard([&] {
     required(context, "the context");
-    const int index = index_of(device, context);
+    const int index = device_number(device, context);
     remove_device(device_at(running(), index, AF_BACKEND_OPENCL), [&] { interop().remove(index); });
   });
 }
@@ -114,5 +115,5 @@ af::array afcl::array(af::dim4 dims, cl_mem memory, af::dtype type, bool retain)
   if (!retain) return api::wrap(api::adopt(device, type, shape, address));
   interop(kName).retain(memory);
   const auto release = [memory] { interop(kName).release(memory); };
-  return api::wrap(api::over_buffer(device, type, shape, api::borrow(device, address, release)));
+  return api::wrap(api::over_buffer(device, type, shape, std::make_shared<Buffer>(device, address, release)));
 }

@@ -127,10 +127,14 @@ void array::writeBytes(const void* data, size_t bytes, source where) {
   if (where == afHost && bytes == this->bytes() && !is_lent(*this) && !owns_storage(*this))
     return repoint(*this, upload(device, type(), node_of(*this)->shape, data));
   const Stored& storage = own_storage(*this);
-  if (where == afHost) return device.driver->upload(device.queue, address_of(*node_of(*this)), data, bytes);
+  if (where == afHost) {
+    device.driver->upload(device.queue(), address_of(*node_of(*this)), data, bytes);
+    return device.synchronize();
+  }
   const Shape column(static_cast<std::int64_t>(bytes));
   const NodePtr from = over_buffer(
-      device, u8, column, borrow(device, checked_address("write", device, data, u8, column[0]), nullptr));
+      device, u8, column,
+      std::make_shared<Buffer>(device, checked_address("write", device, data, u8, column[0]), nullptr));
   jit::evaluate_into(from, {storage.buffer, storage.offset * size_of(type()), column.dense_strides()});
 }
 

@@ -24,12 +24,6 @@ auto on_file(const char* function, const char* verb, const char* path, Work work
   return with_file(function, verb, path, work, AF_ERR_ARG);
 }
 
-std::string bytes_of(const array& in) {
-  std::string bytes(in.bytes(), '\0');
-  in.host(bytes.data());
-  return bytes;
-}
-
 array from_bytes(dtype type, const Shape& shape, std::string_view data) {
   return wrap(shape.elements() == 0 ? graph::empty(type, shape)
                                     : upload(active_device(), type, shape, data.data()));
@@ -57,14 +51,14 @@ array reversed(const array& in) { return reorder(in, 3, 2, 1, 0); }
 
 int saveArray(const char* key, const array& in, const char* path, bool append) {
   check_pointer("saveArray", "the key", key);
-  const std::string data = bytes_of(in);
+  const HostBytes data(node_of(in));
   return on_file("saveArray", "write", path, [&] {
     std::error_code unreadable;
     const std::string existing =
         append && std::filesystem::exists(path, unreadable) ? io::read_file(path) : "";
     std::vector<io::Record> records =
         existing.empty() ? std::vector<io::Record>() : io::decode_records(existing);
-    records.push_back({key, in.type(), node_of(in)->shape, data});
+    records.push_back({key, in.type(), node_of(in)->shape, data.view()});
     io::replace_file(path, io::encode_records(records));
     return static_cast<int>(records.size()) - 1;
   });
@@ -105,9 +99,10 @@ array loadNpy(const char* path) {
 void saveNpy(const char* path, const array& in, bool row_major) {
   // NumPy's booleans are 0 or 1, while a b8 may be any byte.
   const array values = in.isbool() ? wrap(graph::nonzero(node_of(in))) : in;
-  const std::string data = bytes_of(row_major ? reversed(values) : values);
-  on_file("saveNpy", "write", path,
-          [&] { io::replace_file(path, io::encode_npy({in.type(), node_of(in)->shape, row_major, data})); });
+  const HostBytes data(node_of(row_major ? reversed(values) : values));
+  on_file("saveNpy", "write", path, [&] {
+    io::replace_file(path, io::encode_npy({in.type(), node_of(in)->shape, row_major, data.view()}));
+  });
 }
 
 }  // namespace af

@@ -8,10 +8,28 @@
 #include "runtime/device_manager.h"
 
 namespace fuse::api {
+namespace {
+
+/// Null if the backend has no direct way.
+NodePtr copy_between_peers(Device& device, const NodePtr& in) {
+  const NodePtr source = jit::evaluate_dense(in);
+  NodePtr copy = uninitialised(device, in->type, in->shape);
+  const backend::Address from = address_of(*source);
+  Stream &sender = *in->device->streams.current(), &receiver = *device.streams.current();
+  receiver.wait_for(sender.mark());
+  if (!device.driver->copy_from(receiver.queue, address_of(*copy), *in->device->driver, from,
+                                in->elements * size_of(in->type)))
+    return nullptr;
+  // Only the sender counts among the source's users.
+  sender.wait_for(receiver.mark());
+  return copy;
+}
+
+}  // namespace
 
 NodePtr uninitialised(Device& device, af_dtype type, const Shape& shape, Holder holder) {
   return over_buffer(device, type, shape,
-                     std::make_shared<Buffer>(device.allocator(), shape.elements() * size_of(type), holder));
+                     std::make_shared<Buffer>(device, shape.elements() * size_of(type), holder));
 }
 
 NodePtr writable_copy(const NodePtr& in, Holder holder) {
@@ -27,10 +45,9 @@ NodePtr dense(const NodePtr& in) {
 
 NodePtr move_to(Device& device, const NodePtr& in) {
   if (in->elements == 0 || in->device == &device) return in;
-  const std::unique_ptr<void, void (*)(void*)> staging(allocate_host(in->elements * size_of(in->type)),
-                                                       std::free);
-  download(in, staging.get());
-  return upload(device, in->type, in->shape, staging.get());
+  if (in->device->backend == device.backend)
+    if (NodePtr copy = copy_between_peers(device, in)) return copy;
+  return upload(device, in->type, in->shape, HostBytes(in).data());
 }
 
 void fail_not_built(const char* function, const Device& device, std::string_view family) {
@@ -49,12 +66,12 @@ Venue::Venue(const char* function, Device& home, std::string_view family) : home
 
 backend::Workspace workspace_on(Device& device) {
   const auto allocate = [&device, scratch = std::make_shared<std::list<Buffer>>()](std::uint64_t bytes) {
-    return std::bit_cast<void*>(scratch->emplace_back(device.allocator(), bytes, Holder::Scratch).address());
+    return std::bit_cast<void*>(scratch->emplace_back(device, bytes, Holder::Scratch).address());
   };
   const auto locate = [&device](const void* address) {
     return device.driver->locate(std::bit_cast<backend::Address>(address));
   };
-  return {device.queue, allocate, locate};
+  return {device.queue(), allocate, locate};
 }
 
 }  // namespace fuse::api

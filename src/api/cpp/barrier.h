@@ -22,7 +22,7 @@ NodePtr writable_copy(const NodePtr& in, Holder holder = Holder::Scratch);
 /// `in` if it is stored without gaps, or else a copy that is.
 NodePtr dense(const NodePtr& in);
 
-/// The same value on `device`. It goes through the host, and so waits.
+/// The same value on `device`. Unless the two are peers, it goes through the host, and so waits.
 NodePtr move_to(Device& device, const NodePtr& in);
 
 /// Null if the device lacks the family. Ask anew for each call: it also readies this thread.

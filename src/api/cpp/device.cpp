@@ -77,9 +77,9 @@ int getDevice() { return active_device().index; }
 void setDevice(int device) { activate_device(device_at("setDevice", device)); }
 
 void sync(int device) {
-  const Device& chosen = device == -1 ? active_device() : device_at("sync", device);
+  Device& chosen = device == -1 ? active_device() : device_at("sync", device);
   evaluate_owed(chosen);
-  chosen.synchronize();
+  chosen.streams.finish_all();
 }
 
 JitStats jitStats() {

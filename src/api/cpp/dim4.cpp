@@ -9,7 +9,7 @@ namespace af {
 namespace {
 
 template <typename Operation>
-dim4& update(dim4& target, const dim4& other, Operation operation) {
+dim4& update_each(dim4& target, const dim4& other, Operation operation) {
   std::ranges::transform(target.dims, other.dims, target.get(), operation);
   return target;
 }
@@ -28,9 +28,9 @@ dim_t dim4::ndims() const {
 
 bool dim4::operator==(const dim4& other) const { return std::ranges::equal(dims, other.dims); }
 
-dim4& dim4::operator+=(const dim4& other) { return update(*this, other, std::plus()); }
-dim4& dim4::operator-=(const dim4& other) { return update(*this, other, std::minus()); }
-dim4& dim4::operator*=(const dim4& other) { return update(*this, other, std::multiplies()); }
+dim4& dim4::operator+=(const dim4& other) { return update_each(*this, other, std::plus()); }
+dim4& dim4::operator-=(const dim4& other) { return update_each(*this, other, std::minus()); }
+dim4& dim4::operator*=(const dim4& other) { return update_each(*this, other, std::multiplies()); }
 
 std::ostream& operator<<(std::ostream& out, const dim4& dims) {
   return out << dims[0] << ' ' << dims[1] << ' ' << dims[2] << ' ' << dims[3];

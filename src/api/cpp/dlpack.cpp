@@ -120,7 +120,7 @@ array fromDLPack(DLManagedTensor* managed) {
       shape.elements() == 0
           ? 0
           : checked_address("fromDLPack", device, tensor.data, type, 1) + tensor.byte_offset;
-  storage.buffer = borrow(device, address, [managed] {
+  storage.buffer = std::make_shared<Buffer>(device, address, [managed] {
     if (managed->deleter != nullptr) managed->deleter(managed);
   });
   return wrap(graph::stored(device, type, shape, std::move(storage)));

@@ -42,7 +42,7 @@ event& event::operator=(event&& other) noexcept {
 void event::mark() {
   const Marker& marker = marker_of("event::mark", handle_);
   api::evaluate_owed(marker.device);
-  marker.device.driver->mark(marker.device.queue, marker.event);
+  marker.device.driver->mark(marker.device.queue(), marker.event);
 }
 
 void event::enqueue() {
@@ -52,7 +52,7 @@ void event::enqueue() {
   if (waiting.backend != marker.device.backend)
     block();
   else
-    waiting.driver->enqueue_wait(waiting.queue, marker.event);
+    waiting.driver->enqueue_wait(waiting.queue(), marker.event);
 }
 
 void event::block() const {

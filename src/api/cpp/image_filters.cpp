@@ -50,7 +50,7 @@ array sobel_derivative(const array& pixels, int axis, int radius) {
 }
 
 /// The neighbour `along` places on along `axis`, and `across` places along the other. The edge repeats.
-array beside(const array& in, int axis, int along, int across = 0) {
+array at_offset(const array& in, int axis, int along, int across = 0) {
   return axis == 0 ? neighbour(in, along, across, Border::Clamp)
                    : neighbour(in, across, along, Border::Clamp);
 }
@@ -59,7 +59,7 @@ array beside(const array& in, int axis, int along, int across = 0) {
 array derivative(const array& in, int axis) {
   const array position = counting(in, axis, in.dims(axis), graph::index_type(in.dims(axis)));
   const array is_end = position == 0 || position + 1 == in.dims(axis);
-  return (beside(in, axis, 1) - beside(in, axis, -1)) * select(is_end, 1.F, 0.5F);
+  return (at_offset(in, axis, 1) - at_offset(in, axis, -1)) * select(is_end, 1.F, 0.5F);
 }
 
 std::int64_t checked_radius(const char* function, float spatial_sigma, float chromatic_sigma) {
@@ -101,9 +101,9 @@ struct Diffusion {
   /// What flows into each pixel from the next along `axis`. `edge` is the squared gradient that counts as
   /// one.
   array flux(const array& in, int axis, const array& edge) const {
-    const array along = beside(in, axis, 1) - in;
-    const array across = (beside(in, axis, 0, 1) - beside(in, axis, 0, -1) +
-                          (beside(in, axis, 1, 1) - beside(in, axis, 1, -1))) /
+    const array along = at_offset(in, axis, 1) - in;
+    const array across = (at_offset(in, axis, 0, 1) - at_offset(in, axis, 0, -1) +
+                          (at_offset(in, axis, 1, 1) - at_offset(in, axis, 1, -1))) /
                          4;
     const array square = along * along + across * across, ratio = square / edge;
     const array passed = along * (is_quadratic ? 1 / (1 + ratio) : exp(-ratio));
@@ -113,7 +113,7 @@ struct Diffusion {
   /// The squared slope along `axis` toward the neighbours that a pixel is moving to meet.
   static array upwind_square(const array& in, int axis, const array& speed) {
     const auto toward = [&](int side) {
-      const array gap = beside(in, axis, side) - in;
+      const array gap = at_offset(in, axis, side) - in;
       return select(gap * speed > 0, gap * gap, 0);
     };
     return toward(-1) + toward(1);

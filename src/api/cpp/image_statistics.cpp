@@ -29,7 +29,7 @@ array count_bins(const NodePtr& values, unsigned bins, double low, double high) 
   Device& device = *values->device;
   const Shape& shape = values->shape;
   const std::int64_t pixels = shape[0] * shape[1];
-  const bool shares = device.target.max_team > 1;
+  const bool shares = device.target.has_teams();
   const std::int64_t run = shares ? 1 : std::max(kShortestRun, kValuesPerCounter * bins);
   const std::int64_t runs = (pixels + run - 1) / run;
   const std::int64_t copies =

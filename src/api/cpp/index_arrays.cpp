@@ -66,9 +66,8 @@ NodePtr last_of_equals(const NodePtr& positions, std::int64_t extent) {
          positions->elements);
   // Only the places that are named get cleared, so the cost follows the list and not the extent.
   Device& device = *positions->device;
-  const NodePtr last =
-      over_buffer(device, u32, Shape(extent),
-                  std::make_shared<Buffer>(device.allocator(), extent * size_of(u32), Holder::Scratch));
+  const NodePtr last = over_buffer(device, u32, Shape(extent),
+                                   std::make_shared<Buffer>(device, extent * size_of(u32), Holder::Scratch));
   jit::scatter_into(graph::constant(&device, u32, Shape(), 0), positions, {.places = extent},
                     *last->stored());
   jit::scatter_into(graph::iota(device, u32, positions->shape), positions,

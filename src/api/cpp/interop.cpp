@@ -64,7 +64,10 @@ array borrowArray(const dim4& dims, void* data, dtype type, const detail::Callba
   Device& device = active_device();
   const backend::Address address =
       checked_address("borrowArray", device, data, checked_type("borrowArray", type), shape.elements());
-  return wrap(over_buffer(device, type, shape, borrow(device, address, on_release)));
+  auto buffer = std::make_shared<Buffer>(device, address, [on_release] {
+    if (on_release) on_release();
+  });
+  return wrap(over_buffer(device, type, shape, std::move(buffer)));
 }
 
 }  // namespace af

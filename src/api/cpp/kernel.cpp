@@ -131,8 +131,8 @@ std::string type_text(UserParameter::Kind kind, std::uint64_t bytes) {
   return fmt::format("{} of {} byte{}", kKinds[kind], bytes, bytes == 1 ? "" : "s");
 }
 
-const NodePtr& node_of(const Argument& argument) {
-  return api::node_of(argument.variable != nullptr ? *argument.variable : argument.constant);
+const NodePtr& node_in(const Argument& argument) {
+  return node_of(argument.variable != nullptr ? *argument.variable : argument.constant);
 }
 
 /// Pointers to bytes, structs and void take any array. f16 has no type of its own without a header.
@@ -159,7 +159,7 @@ std::optional<Mismatch> mismatch(const UserParameter& parameter, const Argument&
                                 is_array ? "only a pointer takes an array" : "no argument is converted")};
   }
   if (!is_array) return Mismatch{AF_ERR_TYPE, fmt::format("takes an array, but was given {}", given())};
-  const Node& node = *node_of(argument);
+  const Node& node = *node_in(argument);
   if (node.elements == 0) return std::nullopt;
   if (!may_point_to(parameter, node.type))
     return Mismatch{AF_ERR_TYPE, fmt::format("points to {}, but the array holds {}; convert it with as(), or "
@@ -175,7 +175,7 @@ std::optional<Mismatch> mismatch(const UserParameter& parameter, const Argument&
 Device& device_of(const std::string& label, std::span<const Argument> arguments) {
   const Node* first = nullptr;
   for (const Argument& argument : arguments) {
-    const Node& node = *node_of(argument);
+    const Node& node = *node_in(argument);
     if (node.device == nullptr) continue;
     if (first == nullptr) first = &node;
     check_same_device(label.c_str(), *first, node);
@@ -190,7 +190,7 @@ class Bindings {
       : held_(arguments.size()), addresses_(arguments.size()) {
     const auto each_array = [&](UserParameter::Access access, const auto& visit) {
       for (std::size_t i = 0; i < arguments.size(); ++i)
-        if (parameters[i].access == access && node_of(arguments[i])->elements > 0) visit(i);
+        if (parameters[i].access == access && node_in(arguments[i])->elements > 0) visit(i);
     };
     // A slice can start where a vector type cannot, and a GPU does not recover from such an access. Nor can a
     // `cl_mem` stand for the middle of a buffer.
@@ -200,17 +200,17 @@ class Bindings {
     };
     // Inputs come first: holding one moves the same array, as an output, to other memory.
     each_array(UserParameter::Read, [&](std::size_t i) {
-      held_[i] = jit::evaluate_dense(node_of(arguments[i]));
+      held_[i] = jit::evaluate_dense(node_in(arguments[i]));
       if (is_misaligned(i, *held_[i])) held_[i] = jit::evaluate_dense(graph::copy(held_[i]));
       addresses_[i] = address_of(*held_[i]);
     });
     each_array(UserParameter::Write, [&](std::size_t i) {
       af::array& variable = *arguments[i].variable;
       own_storage(variable);
-      if (is_misaligned(i, *api::node_of(variable))) variable = variable.copy();
+      if (is_misaligned(i, *node_of(variable))) variable = variable.copy();
     });
     each_array(UserParameter::Write,
-               [&](std::size_t i) { addresses_[i] = address_of(*node_of(arguments[i])); });
+               [&](std::size_t i) { addresses_[i] = address_of(*node_in(arguments[i])); });
     for (std::size_t i = 0; i < arguments.size(); ++i)
       values_.push_back(arguments[i].kind == Argument::Array ? &addresses_[i] : arguments[i].value);
   }
@@ -286,7 +286,7 @@ class detail::UserKernel {
     trace(Channel::Kernel,
           "launching {} with a grid of {} blocks of {} threads, and {} bytes of shared memory", label_,
           fmt::join(launch.grid, " x "), fmt::join(launch.block, " x "), launch.shared_bytes);
-    program.launch(device.queue, launch);
+    program.launch(device.queue(), launch);
     jit::stats.launches.fetch_add(1, std::memory_order_relaxed);
     if (device.synchronous) device.synchronize();
   }

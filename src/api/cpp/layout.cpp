@@ -58,6 +58,7 @@ dim_t getOffset(const array& in) { return stored_form(in)->stored()->offset; }
 void* getRawPtr(const array& in) {
   if (in.isempty()) return nullptr;
   const NodePtr node = stored_form(in);
+  node->stored()->buffer->order_write();
   node->device->synchronize();
   return memory_at(*node->device, node->stored()->buffer->address());
 }

@@ -187,8 +187,8 @@ Operand::Operand(const char* function, const NodePtr& node) {
 
 Matrices Operand::run(int axis, int count, std::int64_t offset) const {
   Matrices batch = first_;
-  batch.data =
-      std::bit_cast<void*>(storage_.buffer->address() + (storage_.offset + offset) * size_of(batch.type));
+  batch.data = std::bit_cast<void*>(storage_.buffer->ordered_address() +
+                                    (storage_.offset + offset) * size_of(batch.type));
   batch.count = count;
   batch.stride = stride(axis);
   return batch;

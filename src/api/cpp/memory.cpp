@@ -29,7 +29,12 @@ void* take(MemoryKind kind, size_t bytes) {
 void give_back(MemoryKind kind, const void* memory) {
   if (memory == nullptr) return;
   Device& device = active_device();
-  device.allocator(kind).release(device.pool(kind).native().from_user(memory), Holder::User);
+  std::vector<StreamPtr> users;
+  if (device.streams.are_several() && kind == MemoryKind::Device)
+    users = {device.streams.main(), device.streams.current()};
+  // The host may reuse pinned memory at once, and any stream may be copying it.
+  if (device.streams.are_several() && kind == MemoryKind::Pinned) device.streams.finish_all();
+  device.allocator(kind).release(device.pool(kind).native().from_user(memory), Holder::User, users);
 }
 
 MemoryPool& pool_for(const char* function) {

@@ -42,8 +42,8 @@ std::string format(const char* function, const char* label, const array& in, int
   std::string text = fmt::format("{}\n{}\n", label, node_of(in)->shape);
   if (in.isempty()) return text + "<empty>\n";
 
-  std::vector<char> bytes(in.bytes());
-  in.host(bytes.data());
+  const HostBytes elements(node_of(in));
+  const std::string_view bytes = elements.view();
   const dim4 dims = in.dims();
   const dim4 shown = transpose ? dim4(dims[1], dims[0], dims[2], dims[3]) : dims;
   const dim_t slice = dims[0] * dims[1];

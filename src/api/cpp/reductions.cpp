@@ -52,6 +52,11 @@ array product_over(const array& in, Extent extent) {
 }
 
 array count_over(const array& in, Extent extent) {
+  if (extent && in.dims(*extent) > kLargestU32)
+    fail(AF_ERR_SIZE,
+         "count: a u32 cannot count the {} elements along dimension {}; use count<long long>, or sum (in != "
+         "0).as(u64)",
+         in.dims(*extent), *extent);
   const dtype type = !extent && in.elements() > kLargestU32 ? u64 : u32;
   return wrap(fold(Fold::Sum, in, graph::cast(graph::nonzero(node_of(in)), type), extent));
 }

@@ -24,24 +24,48 @@ void settle(const af::array& array) {
   if (node->stored()->buffer.use_count() > 1) move_slices_away(*node);
 }
 
+const Stored& ready_to_write(const af::array& array) {
+  const Stored& storage = *node_of(array)->stored();
+  if (storage.buffer) storage.buffer->order_write();
+  return storage;
+}
+
 }  // namespace
 
 backend::Address address_of(const Node& node) {
-  return node.stored()->buffer->address() + node.stored()->offset * size_of(node.type);
+  return node.stored()->buffer->ordered_address() + node.stored()->offset * size_of(node.type);
+}
+
+void start_download(const NodePtr& node, void* destination) {
+  const NodePtr dense = jit::evaluate_dense(node);
+  node->device->driver->download(node->device->queue(), destination, address_of(*dense),
+                                 node->elements * size_of(node->type));
 }
 
 void download(const NodePtr& node, void* destination) {
   if (node->elements == 0) return;
-  const NodePtr dense = jit::evaluate_dense(node);
-  node->device->driver->download(node->device->queue, destination, address_of(*dense),
-                                 node->elements * size_of(node->type));
+  start_download(node, destination);
+  node->device->synchronize();
+}
+
+HostBytes::HostBytes(const NodePtr& node)
+    : size_(node->elements * size_of(node->type)),
+      memory_(static_cast<char*>(allocate_host(size_)), std::free) {
+  download(node, memory_.get());
+}
+
+NodePtr start_upload(Device& device, af_dtype type, const Shape& shape, const void* data) {
+  const std::uint64_t bytes = shape.elements() * size_of(type);
+  NodePtr node = over_buffer(device, type, shape, std::make_shared<Buffer>(device, bytes));
+  device.driver->upload(device.queue(), address_of(*node), data, bytes);
+  if (device.streams.are_several()) node->stored()->buffer->note_written(device.streams.current()->mark());
+  return node;
 }
 
 NodePtr upload(Device& device, af_dtype type, const Shape& shape, const void* data) {
-  const std::uint64_t bytes = shape.elements() * size_of(type);
-  auto buffer = std::make_shared<Buffer>(device.allocator(), bytes);
-  device.driver->upload(device.queue, buffer->address(), data, bytes);
-  return over_buffer(device, type, shape, std::move(buffer));
+  NodePtr node = start_upload(device, type, shape, data);
+  device.synchronize();
+  return node;
 }
 
 NodePtr over_buffer(Device& device, af_dtype type, const Shape& shape, std::shared_ptr<Buffer> buffer) {
@@ -66,15 +90,7 @@ void* memory_at(const Device& device, backend::Address address) {
 NodePtr adopt(Device& device, af_dtype type, const Shape& shape, backend::Address block) {
   graph::check_supported(device, type);
   return over_buffer(device, type, shape,
-                     std::make_shared<Buffer>(device.allocator(), block, shape.elements() * size_of(type)));
-}
-
-std::shared_ptr<Buffer> borrow(Device& device, backend::Address memory,
-                               const af::detail::Callback<void>& on_release) {
-  return std::make_shared<Buffer>(memory, [&device, on_release] {
-    device.synchronize();
-    if (on_release) on_release();
-  });
+                     std::make_shared<Buffer>(device, block, shape.elements() * size_of(type)));
 }
 
 bool is_exclusive(const af::array& array) {
@@ -124,7 +140,7 @@ void overwrite(const char* function, af::array& target, const af::array& value) 
 const Stored& own_storage(af::array& array) {
   settle(array);
   if (!owns_storage(array)) move_to_own_memory(array);
-  return *node_of(array)->stored();
+  return ready_to_write(array);
 }
 
 const Stored& lend(const af::array& array, bool dense) {
@@ -133,7 +149,7 @@ const Stored& lend(const af::array& array, bool dense) {
   const bool may_stay =
       (is_exclusive(array) || is_lent(array)) && (!dense || (node.is_linear() && node.stored()->offset == 0));
   if (!may_stay) move_to_own_memory(array);
-  return *node_of(array)->stored();
+  return ready_to_write(array);
 }
 
 }  // namespace fuse::api

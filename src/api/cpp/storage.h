@@ -6,13 +6,31 @@
 
 namespace fuse::api {
 
-/// Of the first element of a stored node.
+/// Of the first element of a stored node, for work on this thread's stream: see `Buffer::ordered_address`.
 backend::Address address_of(const Node& node);
 
 /// Copies all elements to the host.
 void download(const NodePtr& node, void* destination);
+
+/// A copy of all elements.
+class HostBytes {
+ public:
+  /// \throws af::exception `AF_ERR_NO_MEM`, where a standard container would throw its own kind.
+  explicit HostBytes(const NodePtr& node);
+
+  const char* data() const { return memory_.get(); }
+  std::string_view view() const { return {data(), size_}; }
+
+ private:
+  std::size_t size_;
+  std::unique_ptr<char, void (*)(void*)> memory_;
+};
+
 /// `shape` has elements.
 NodePtr upload(Device& device, af_dtype type, const Shape& shape, const void* data);
+/// The same without waiting: the host's memory is in use until this thread's stream has done the copy.
+void start_download(const NodePtr& node, void* destination);
+NodePtr start_upload(Device& device, af_dtype type, const Shape& shape, const void* data);
 
 /// Dense elements in `buffer`, which holds the caller's memory.
 NodePtr over_buffer(Device& device, af_dtype type, const Shape& shape, std::shared_ptr<Buffer> buffer);
@@ -24,9 +42,6 @@ backend::Address checked_address(const char* function, Device& device, const voi
 void* memory_at(const Device& device, backend::Address address);
 /// Dense elements in the user's block, which the array takes over.
 NodePtr adopt(Device& device, af_dtype type, const Shape& shape, backend::Address block);
-/// Calls `on_release`, if any, once the library and its queued kernels are done with the memory.
-std::shared_ptr<Buffer> borrow(Device& device, backend::Address memory,
-                               const af::detail::Callback<void>& on_release);
 
 /// Whether nothing else holds the array's memory.
 bool is_exclusive(const af::array& array);

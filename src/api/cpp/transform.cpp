@@ -19,6 +19,7 @@ using Kind = Transform::Kind;
 
 struct Plan {
   Device* device = nullptr;
+  backend::Queue queue = nullptr;  ///< A vendor's plan may not run on two at once.
   Transform transform;
   std::unique_ptr<backend::FourierPlan> vendors;
   std::mutex in_use;
@@ -30,12 +31,13 @@ class PlanCache {
   /// A plan that is not in the cache yet lacks its vendor's part.
   std::shared_ptr<Plan> find(Device& device, const Transform& transform) {
     const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find_if(
-        plans_, [&](const auto& plan) { return plan->device == &device && plan->transform == transform; });
+    const auto found = std::ranges::find_if(plans_, [&](const auto& plan) {
+      return plan->device == &device && plan->queue == device.queue() && plan->transform == transform;
+    });
     if (found != plans_.end())
       plans_.splice(plans_.begin(), plans_, found);
     else
-      plans_.emplace_front(new Plan{&device, transform, nullptr, {}}, destroy);
+      plans_.emplace_front(new Plan{&device, device.queue(), transform, nullptr, {}}, destroy);
     return plans_.front();
   }
 
@@ -52,7 +54,7 @@ class PlanCache {
   static void destroy(Plan* plan) noexcept try {
     const std::unique_ptr<Plan> owned(plan);
     // Queued work may still read its tables.
-    plan->device->synchronize();
+    plan->device->streams.finish_all();
   } catch (const std::exception&) {
     return;  // The device's next user meets the fault again.
   }

@@ -33,7 +33,7 @@ std::string processor_name() {
   return "CPU";
 }
 
-void copy(void* to, const void* from, std::uint64_t bytes) {
+void copy_in_parallel(void* to, const void* from, std::uint64_t bytes) {
   parallel_for(static_cast<std::int64_t>(bytes), static_cast<std::int64_t>(bytes / kBytesPerCopyingThread),
                [&](std::int64_t first, std::int64_t last) {
                  std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first,
@@ -49,6 +49,10 @@ class CpuDevice final : public backend::Device {
   }
 
   backend::Queue default_queue() override { return nullptr; }
+
+  void check_queue(backend::Queue /*queue*/) override {
+    fail(AF_ERR_ARG, "Stream: the CPU backend has no native queues; make the stream with no argument");
+  }
 
   void make_current() override {}
 
@@ -73,11 +77,11 @@ class CpuDevice final : public backend::Device {
   void release_pinned(backend::Address memory) override { release(memory); }
 
   void upload(backend::Queue /*queue*/, backend::Address to, const void* from, std::uint64_t bytes) override {
-    copy(std::bit_cast<void*>(to), from, bytes);
+    copy_in_parallel(std::bit_cast<void*>(to), from, bytes);
   }
 
   void download(backend::Queue /*queue*/, void* to, backend::Address from, std::uint64_t bytes) override {
-    copy(to, std::bit_cast<const void*>(from), bytes);
+    copy_in_parallel(to, std::bit_cast<const void*>(from), bytes);
   }
 
   void synchronize(backend::Queue /*queue*/) override {}
@@ -87,6 +91,7 @@ class CpuDevice final : public backend::Device {
   void mark(backend::Queue /*queue*/, backend::Event /*event*/) override {}
   void enqueue_wait(backend::Queue /*queue*/, backend::Event /*event*/) override {}
   void wait(backend::Event /*event*/) override {}
+  bool is_reached(backend::Event /*event*/) override { return true; }
 
   std::unique_ptr<backend::Program> prepare(const ir::Kernel& kernel,
                                             const backend::Toolchain& toolchain) override {

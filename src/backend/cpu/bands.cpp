@@ -75,7 +75,9 @@ class Chain {
     const auto task_at = [&](std::int64_t unit) {
       return block_count(std::min(unit * unit_, rows_), call.rows->per_task) * across;
     };
-    program_of(call).run(compiled_[kernel], call.launch, task_at(first), task_at(last));
+    // The next kernel reads these rows at once, so they should stay in the cache.
+    const backend::Launch launch{call.launch.arguments, call.launch.tasks, call.launch.work};
+    program_of(call).run(compiled_[kernel], launch, task_at(first), task_at(last));
   }
 
   std::span<const Call> calls_;

@@ -8,7 +8,7 @@
 namespace fuse::cpu {
 
 using CompiledKernel = void(const std::uint64_t* arguments, std::int64_t first, std::int64_t last,
-                            decltype(apply_maths)* maths);
+                            decltype(apply_maths)* maths, bool may_stream);
 
 /// The first line of the compiler's version, or nothing if there is no compiler.
 const std::optional<std::string>& compiler_version();

@@ -40,6 +40,10 @@ class Interpreter::Frame {
     return id == ir::kNone ? nullptr : reinterpret_cast<char*>(memory_.get()) + owner_.offsets_[id];
   }
   std::int64_t index(ir::Id id) const { return read_index(at(id), kernel_[id].type); }
+  char* in_row(const ir::Instruction& access) const {
+    return reinterpret_cast<char*>(memory_.get()) + owner_.row_offset_ +
+           index(access.a) * size_of(access.type);
+  }
   /// The low bytes come first, so this serves both index types.
   void set_index(ir::Id id, std::int64_t value) const { std::memcpy(at(id), &value, sizeof value); }
 
@@ -52,6 +56,9 @@ class Interpreter::Frame {
           for (std::int64_t position = index(step.a), end = index(step.b); position < end; ++position)
             run_at(step.detail, position, count);
           break;
+        case Op::Prefetch: break;
+        case Op::Keep: std::memcpy(in_row(step), at(step.b), count * size_of(step.type)); break;
+        case Op::Recall: std::memcpy(at(id), in_row(step), count * size_of(step.type)); break;
         case Op::Sweep: sweep(step); break;
         case Op::Combine: combine(kernel_.reducers[step.detail], count); break;
         case Op::Collapse: collapse(kernel_.reducers[step.detail]); break;
@@ -118,6 +125,9 @@ Interpreter::Interpreter(const ir::Kernel& kernel)
           varying ? std::size_t{kBlockLanes} * size_of(kernel.instructions[id].type) : kUniformBytes;
     }
   }
+  row_offset_ = frame_bytes_;
+  if (std::ranges::count(kernel.instructions, Op::Keep, &ir::Instruction::op) > 0)
+    frame_bytes_ += (ir::kLongestRow + kBlockLanes) * sizeof(double);
 }
 
 void Interpreter::run(const std::uint64_t* arguments, std::int64_t first, std::int64_t last) const {

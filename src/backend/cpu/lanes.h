@@ -24,7 +24,7 @@ class Lanes {
 
   int count() const { return count_; }
 
-  /// Calls `body(matrix, lane)` for each matrix. It must not throw.
+  /// Calls `body(matrix, lane)` for each matrix.
   void run(const auto& body) const {
     for_each_block(count_, 1, [&](std::int64_t lane, std::int64_t /*first*/, std::int64_t /*last*/) {
       for (std::int64_t matrix = matrices_ * lane / count_; matrix < matrices_ * (lane + 1) / count_;

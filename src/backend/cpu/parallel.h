@@ -4,14 +4,38 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <exception>
+#ifdef __SANITIZE_THREAD__
+#include <thread>
+#include <vector>
+#endif
 
 namespace fuse::cpu {
 
 inline int thread_count() { return omp_get_max_threads(); }
 
-/// Calls `body(first, last)` on disjoint ranges that cover [0, count), in at most `pieces` calls. It must not
-/// throw.
+/// Calls `run(piece)` for each of [0, count), on the caller and other threads. It must not throw.
+template <typename Run>
+void share_out(std::int64_t count, const Run& run) {
+#ifdef __SANITIZE_THREAD__
+  // The sanitizer cannot see how libgomp's threads wait for each other.
+  std::atomic<std::int64_t> next = 0;
+  const auto work = [&] {
+    for (std::int64_t piece = next++; piece < count; piece = next++) run(piece);
+  };
+  std::vector<std::jthread> helpers;
+  for (int helper = 1; helper < thread_count(); ++helper) helpers.emplace_back(work);
+  work();
+#else
+#pragma omp parallel for schedule(dynamic)
+  for (std::int64_t piece = 0; piece < count; ++piece) run(piece);
+#endif
+}
+
+/// Calls `body(first, last)` on disjoint ranges that cover [0, count), in at most `pieces` calls. If any
+/// throws, so does this, once all have ended.
 template <typename Body>
 void parallel_for(std::int64_t count, std::int64_t pieces, const Body& body) {
   // Several pieces for each thread even out a core that is busy with something else.
@@ -19,9 +43,16 @@ void parallel_for(std::int64_t count, std::int64_t pieces, const Body& body) {
   pieces = std::min(pieces, count);
   if (pieces <= 1) return body(0, count);
   pieces = std::min(pieces, kPiecesPerThread * thread_count());
-#pragma omp parallel for schedule(dynamic)
-  for (std::int64_t piece = 0; piece < pieces; ++piece)
-    body(count * piece / pieces, count * (piece + 1) / pieces);
+  std::atomic_flag has_failed;
+  std::exception_ptr failure;
+  share_out(pieces, [&](std::int64_t piece) {
+    try {
+      body(count * piece / pieces, count * (piece + 1) / pieces);
+    } catch (...) {
+      if (!has_failed.test_and_set()) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 inline std::int64_t block_count(std::int64_t count, std::int64_t size) { return (count + size - 1) / size; }

@@ -4,8 +4,10 @@
 
 #include "backend/support.h"
 
-// One copy of a function for each level of processor, with all loops inlined into it. The loader picks one.
-#if defined(__x86_64__) && !defined(__clang__)
+// One copy of a function for each level of processor, with all loops inlined into it. The loader picks one,
+// before a sanitizer would have started.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && \
+    !defined(__SANITIZE_ADDRESS__)
 #define FOR_EACH_PROCESSOR __attribute__((flatten, target_clones("default", "arch=x86-64-v3")))
 #else
 #define FOR_EACH_PROCESSOR

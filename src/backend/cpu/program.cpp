@@ -18,6 +18,12 @@ constexpr double kDispatchWork = 50;
 /// Less than this is finished before another thread has woken.
 constexpr double kWorkPerThread = 2e5;
 
+/// A store that goes through the cache first reads its line, which is a quarter of the time of `triad`.
+bool outgrows_cache(std::uint64_t bytes) {
+  static const long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
+  return cache > 0 && std::cmp_greater(bytes, cache / 2);
+}
+
 }  // namespace
 
 JitPolicy jit_policy() {
@@ -66,7 +72,7 @@ CompiledKernel* TieredProgram::ready_for(const backend::Launch& launch) {
 void TieredProgram::run(CompiledKernel* compiled, const backend::Launch& launch, std::int64_t first,
                         std::int64_t last) const {
   if (compiled != nullptr)
-    compiled(launch.arguments.data(), first, last, apply_maths);
+    compiled(launch.arguments.data(), first, last, apply_maths, outgrows_cache(launch.bytes_stored));
   else
     interpreter_.run(launch.arguments.data(), first, last);
 }

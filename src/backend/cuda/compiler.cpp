@@ -49,7 +49,7 @@ struct Nvrtc {
 
 const Nvrtc& nvrtc() { return immortal<Nvrtc>(); }
 
-void check(nvrtcResult result) {
+void check_nvrtc(nvrtcResult result) {
   if (result != NVRTC_SUCCESS) fail(AF_ERR_RUNTIME, "NVRTC failed: {}", nvrtc().nvrtcGetErrorString(result));
 }
 
@@ -77,7 +77,7 @@ class Compilation {
   /// \param prelude The text of the header "prelude.h".
   Compilation(const char* file, const std::string& source, const std::string& prelude = "") {
     const char *const header = prelude.c_str(), *const header_name = "prelude.h";
-    check(nvrtc().nvrtcCreateProgram(&program_, source.c_str(), file, 1, &header, &header_name));
+    check_nvrtc(nvrtc().nvrtcCreateProgram(&program_, source.c_str(), file, 1, &header, &header_name));
   }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
@@ -85,7 +85,7 @@ class Compilation {
 
   /// Before `run`. It instantiates a template.
   void request_symbol(const std::string& expression) {
-    check(nvrtc().nvrtcAddNameExpression(program_, expression.c_str()));
+    check_nvrtc(nvrtc().nvrtcAddNameExpression(program_, expression.c_str()));
   }
 
   /// False if the source is at fault.
@@ -114,7 +114,7 @@ class Compilation {
 
   std::string symbol(const std::string& expression) const {
     const char* name = nullptr;
-    check(nvrtc().nvrtcGetLoweredName(program_, expression.c_str(), &name));
+    check_nvrtc(nvrtc().nvrtcGetLoweredName(program_, expression.c_str(), &name));
     return name;
   }
 
@@ -126,9 +126,9 @@ class Compilation {
  private:
   std::string output(decltype(nvrtcGetPTXSize)* measure, decltype(nvrtcGetPTX)* fetch) const {
     std::size_t size = 0;
-    check(measure(program_, &size));
+    check_nvrtc(measure(program_, &size));
     std::string bytes(size, '\0');
-    check(fetch(program_, bytes.data()));
+    check_nvrtc(fetch(program_, bytes.data()));
     return bytes;
   }
 
@@ -160,15 +160,15 @@ std::vector<std::uint64_t> numbers_in(const std::string& symbol) {
 
 int nvrtc_version() {
   int major = 0, minor = 0;
-  check(nvrtc().nvrtcVersion(&major, &minor));
+  check_nvrtc(nvrtc().nvrtcVersion(&major, &minor));
   return 1000 * major + 10 * minor;
 }
 
 std::vector<int> nvrtc_architectures() {
   int count = 0;
-  check(nvrtc().nvrtcGetNumSupportedArchs(&count));
+  check_nvrtc(nvrtc().nvrtcGetNumSupportedArchs(&count));
   std::vector<int> architectures(count);
-  check(nvrtc().nvrtcGetSupportedArchs(architectures.data()));
+  check_nvrtc(nvrtc().nvrtcGetSupportedArchs(architectures.data()));
   return architectures;
 }
 

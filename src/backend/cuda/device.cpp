@@ -7,6 +7,7 @@
 #include "backend/cuda/profiler.h"
 #include "backend/cuda/program.h"
 #include "backend/cuda/user_program.h"
+#include "backend/trace.h"
 #include "backend/vendor_library.h"
 
 namespace fuse::cuda {
@@ -20,8 +21,7 @@ class CudaDevice final : public backend::Device {
  public:
   CudaDevice(CUdevice gpu, std::string architecture) : gpu_(gpu), architecture_(std::move(architecture)) {
     check(driver().cuDevicePrimaryCtxRetain(&context_, gpu), "opening the GPU");
-    enter(context_);
-    check(driver().cuStreamCreate(&stream_, CU_STREAM_DEFAULT), "creating a stream");
+    stream_ = stream_of(create_queue());
   }
 
   backend::Target target() const override {
@@ -30,6 +30,24 @@ class CudaDevice final : public backend::Device {
   }
 
   backend::Queue default_queue() override { return stream_; }
+
+  backend::Queue create_queue() override {
+    enter(context_);
+    CUstream stream = nullptr;
+    check(driver().cuStreamCreate(&stream, CU_STREAM_DEFAULT), "creating a stream");
+    return stream;
+  }
+
+  void check_queue(backend::Queue queue) override {
+    if (queue == CU_STREAM_PER_THREAD)
+      fail(AF_ERR_ARG, "Stream: cudaStreamPerThread is another stream on each thread; create one");
+    enter(context_);
+    CUcontext context = nullptr;
+    check(driver().cuStreamGetCtx(stream_of(queue), &context), "looking at your stream");
+    if (context != context_)
+      fail(AF_ERR_ARG,
+           "Stream: the CUDA stream is not in the active device's primary context; call setDevice first");
+  }
 
   void make_current() override { enter(context_); }
 
@@ -65,14 +83,28 @@ class CudaDevice final : public backend::Device {
     const ProfiledRange range("af::upload");
     enter(context_);
     check(driver().cuMemcpyHtoDAsync(to, from, bytes, stream_of(queue)), "copying to the GPU");
-    synchronize(queue);
   }
 
   void download(backend::Queue queue, void* to, backend::Address from, std::uint64_t bytes) override {
     const ProfiledRange range("af::download");
     enter(context_);
     check(driver().cuMemcpyDtoHAsync(to, from, bytes, stream_of(queue)), "copying from the GPU");
-    synchronize(queue);
+  }
+
+  /// Where the hardware has no link between the two, the driver goes through the host.
+  bool copy_from(backend::Queue queue, backend::Address to, backend::Device& source, backend::Address from,
+                 std::uint64_t bytes) override {
+    const auto& peer = static_cast<CudaDevice&>(source);
+    enter(context_);
+    int linked = 0;
+    check(driver().cuDeviceCanAccessPeer(&linked, gpu_, peer.gpu_), "looking for a link between two GPUs");
+    // This fails if access is enabled already, or to too many peers. The copy works regardless.
+    if (linked != 0) driver().cuCtxEnablePeerAccess(peer.context_, 0);
+    trace(Channel::Memory, "copying {} bytes from another GPU, {}", bytes,
+          linked != 0 ? "peer to peer" : "through the host");
+    check(driver().cuMemcpyPeerAsync(to, context_, from, peer.context_, bytes, stream_of(queue)),
+          "copying between two GPUs");
+    return true;
   }
 
   void synchronize(backend::Queue queue) override {
@@ -102,6 +134,12 @@ class CudaDevice final : public backend::Device {
 
   void wait(backend::Event event) override {
     check(driver().cuEventSynchronize(event_of(event)), "waiting for an event");
+  }
+
+  bool is_reached(backend::Event event) override {
+    const CUresult result = driver().cuEventQuery(event_of(event));
+    if (result != CUDA_ERROR_NOT_READY) check(result, "looking at an event");
+    return result == CUDA_SUCCESS;
   }
 
   std::unique_ptr<backend::Program> prepare(const ir::Kernel& kernel,

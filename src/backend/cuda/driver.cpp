@@ -20,10 +20,19 @@ const char* remedy(CUresult result) {
     case CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
       return "; this GPU cannot use the cuda-compat package, so remove that and upgrade the driver";
     case CUDA_ERROR_OUT_OF_MEMORY: return "; nvidia-smi shows which processes hold the GPU's memory";
+    // cuda.h says of each of these that the process must be started again.
     case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
     case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_LAUNCH_FAILED:
-      return "; an earlier kernel may be at fault, and AF_SYNCHRONOUS_CALLS=1 reports it where it ran";
+      return "; a kernel has faulted, so the GPU's context is lost, with its arrays, until the process ends. "
+             "The CPU backend still works. AF_SYNCHRONOUS_CALLS=1 reports the fault at the kernel that made "
+             "it";
     default: return "";
   }
 }

@@ -37,7 +37,9 @@ class DriverLibrary {
 
 struct Driver {
   const DriverLibrary library;
+  FUSE_IMPORT(cuCtxEnablePeerAccess);
   FUSE_IMPORT(cuCtxSetCurrent);
+  FUSE_IMPORT(cuDeviceCanAccessPeer);
   FUSE_IMPORT(cuDeviceGet);
   FUSE_IMPORT(cuDeviceGetAttribute);
   FUSE_IMPORT(cuDeviceGetCount);
@@ -46,6 +48,7 @@ struct Driver {
   FUSE_IMPORT(cuDeviceTotalMem);
   FUSE_IMPORT(cuEventCreate);
   FUSE_IMPORT(cuEventDestroy);
+  FUSE_IMPORT(cuEventQuery);
   FUSE_IMPORT(cuEventRecord);
   FUSE_IMPORT(cuEventSynchronize);
   FUSE_IMPORT(cuFuncGetAttribute);
@@ -67,9 +70,11 @@ struct Driver {
   FUSE_IMPORT(cuMemHostAlloc);
   FUSE_IMPORT(cuMemcpyDtoHAsync);
   FUSE_IMPORT(cuMemcpyHtoDAsync);
+  FUSE_IMPORT(cuMemcpyPeerAsync);
   FUSE_IMPORT(cuModuleGetFunction);
   FUSE_IMPORT(cuModuleLoadData);
   FUSE_IMPORT(cuStreamCreate);
+  FUSE_IMPORT(cuStreamGetCtx);
   FUSE_IMPORT(cuStreamSynchronize);
   FUSE_IMPORT(cuStreamWaitEvent);
 };

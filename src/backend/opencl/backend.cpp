@@ -172,7 +172,7 @@ class OpenclBackend final : public Interop {
     if (entry.queue == nullptr) {
       entry.queue = create_queue(entry);
     } else {
-      check_queue(entry);
+      check_queue("addDevice", entry.queue, entry.context, entry.device);
       retain(entry.queue);
     }
     retain(entry.context);
@@ -202,15 +202,6 @@ class OpenclBackend final : public Interop {
  private:
   static cl_command_queue create_queue(const Entry& entry) {
     return create("creating a queue", clCreateCommandQueue, entry.context, entry.device, 0);
-  }
-
-  void check_queue(const Entry& entry) const {
-    if (const Handles own = handles_of(entry.queue);
-        own.context != entry.context || own.device != entry.device)
-      fail(AF_ERR_ARG, "addDevice: the queue belongs to another context or device");
-    if ((query<cl_command_queue_properties>(clGetCommandQueueInfo, entry.queue, CL_QUEUE_PROPERTIES) &
-         CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
-      fail(AF_ERR_ARG, "addDevice: the queue runs out of order; give one that runs in order, or none");
   }
 
   mutable std::mutex mutex_;

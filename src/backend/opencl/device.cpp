@@ -6,6 +6,7 @@
 #include "backend/opencl/dialect.h"
 #include "backend/opencl/memory.h"
 #include "backend/opencl/user_program.h"
+#include "backend/support.h"
 #include "backend/trace.h"
 #include "backend/vendor_library.h"
 
@@ -74,7 +75,7 @@ class OpenclDevice final : public backend::Device {
       : device_(device),
         context_(context),
         queue_(queue),
-        memory_(context, queue, property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
+        memory_(context, queue_of(create_queue()), property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
         compiler_(context, device),
         spellings_(fmt::format("{}{}", has_double(device) ? kDoubleSpellings : "", kSpellings)),
         dialect_{spellings_, block_size(device)} {}
@@ -90,10 +91,24 @@ class OpenclDevice final : public backend::Device {
 
   backend::Queue default_queue() override { return queue_; }
 
+  backend::Queue create_queue() override {
+    return create("creating a queue", clCreateCommandQueue, context_, device_, 0);
+  }
+
+  void check_queue(backend::Queue queue) override {
+    opencl::check_queue("Stream", queue_of(queue), context_, device_);
+  }
+
   void make_current() override {}
 
   backend::Address allocate(std::uint64_t bytes) override { return memory_.allocate(bytes); }
-  void release(backend::Address address) override { memory_.release(address); }
+
+  void release(backend::Address address) override {
+    // Until its last kernel has run, the driver would keep the memory that the pool now counts on.
+    synchronize(queue_);
+    memory_.release(address);
+  }
+
   backend::Place locate(backend::Address address) override { return memory_.locate(address); }
   backend::Address address_of(void* memory, std::uint64_t bytes) override {
     return memory_.address_of(static_cast<cl_mem>(memory), bytes);
@@ -103,16 +118,18 @@ class OpenclDevice final : public backend::Device {
 
   void upload(backend::Queue queue, backend::Address to, const void* from, std::uint64_t bytes) override {
     const auto [memory, offset] = locate(to);
-    check(clEnqueueWriteBuffer(queue_of(queue), static_cast<cl_mem>(memory), CL_TRUE, offset, bytes, from, 0,
+    check(clEnqueueWriteBuffer(queue_of(queue), static_cast<cl_mem>(memory), CL_FALSE, offset, bytes, from, 0,
                                nullptr, nullptr),
           "copying to the device");
+    check(clFlush(queue_of(queue)), "copying to the device");
   }
 
   void download(backend::Queue queue, void* to, backend::Address from, std::uint64_t bytes) override {
     const auto [memory, offset] = locate(from);
-    check(clEnqueueReadBuffer(queue_of(queue), static_cast<cl_mem>(memory), CL_TRUE, offset, bytes, to, 0,
+    check(clEnqueueReadBuffer(queue_of(queue), static_cast<cl_mem>(memory), CL_FALSE, offset, bytes, to, 0,
                               nullptr, nullptr),
           "copying from the device");
+    check(clFlush(queue_of(queue)), "copying from the device");
   }
 
   void synchronize(backend::Queue queue) override {
@@ -139,6 +156,13 @@ class OpenclDevice final : public backend::Device {
 
   void wait(backend::Event event) override {
     if (cl_event marker = event_of(event).get()) check(clWaitForEvents(1, &marker), "waiting for an event");
+  }
+
+  bool is_reached(backend::Event event) override {
+    cl_event marker = event_of(event).get();
+    // A command that failed has a negative status, and is over too.
+    return marker == nullptr ||
+           query<cl_int>(clGetEventInfo, marker, CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
   }
 
   std::unique_ptr<backend::Program> prepare(const ir::Kernel& kernel,
@@ -177,6 +201,16 @@ class OpenclDevice final : public backend::Device {
 };
 
 }  // namespace
+
+void check_queue(const char* function, cl_command_queue queue, cl_context context, cl_device_id device) {
+  if (queue == nullptr) fail(AF_ERR_ARG, "{}: the queue is null", function);
+  if (query<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT) != context ||
+      query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) != device)
+    fail(AF_ERR_ARG, "{}: the queue belongs to another context or device", function);
+  if ((query<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES) &
+       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+    fail(AF_ERR_ARG, "{}: the queue runs out of order; give one that runs in order, or none", function);
+}
 
 bool has_double(cl_device_id device) {
   return property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;

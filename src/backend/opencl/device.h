@@ -6,6 +6,8 @@
 namespace fuse::opencl {
 
 bool has_double(cl_device_id device);
+/// Refuses a user's queue unless it runs in order on `device` in `context`.
+void check_queue(const char* function, cl_command_queue queue, cl_context context, cl_device_id device);
 
 /// The context and the queue, which runs in order, stay alive until the process ends.
 std::unique_ptr<backend::Device> open_device(cl_device_id device, cl_context context, cl_command_queue queue);

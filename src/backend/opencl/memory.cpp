@@ -32,7 +32,8 @@ backend::Address Memory::allocate(std::uint64_t bytes) {
   // Drivers put off the real allocation until the first use, when the pool could no longer make room.
   // Migrating would force it too, but crashes NVIDIA's driver while another thread uses the queue.
   const cl_uchar zero = 0;
-  const cl_int result = clEnqueueFillBuffer(queue_, memory, &zero, 1, 0, 1, 0, nullptr, nullptr);
+  cl_int result = clEnqueueFillBuffer(queue_, memory, &zero, 1, 0, 1, 0, nullptr, nullptr);
+  if (result == CL_SUCCESS) result = clFinish(queue_);
   if (result == CL_SUCCESS) return address_of(memory, 0);
   clReleaseMemObject(memory);
   if (!is_exhaustion(result)) check(result, "allocating memory");
@@ -40,8 +41,6 @@ backend::Address Memory::allocate(std::uint64_t bytes) {
 }
 
 void Memory::release(backend::Address address) {
-  // Until its last kernel has run, the driver would keep the memory that the pool now counts on.
-  check(clFinish(queue_), "waiting for the device");
   const std::scoped_lock lock(mutex_);
   cl_mem memory = std::exchange(blocks_[address >> kOffsetBits], nullptr);
   free_numbers_.push_back(address >> kOffsetBits);
@@ -67,6 +66,7 @@ void Memory::release_pinned(backend::Address address) {
   const Owned<cl_mem> memory(entry.mapped(), clReleaseMemObject);
   check(clEnqueueUnmapMemObject(queue_, memory.get(), std::bit_cast<void*>(address), 0, nullptr, nullptr),
         "freeing pinned memory");
+  check(clFinish(queue_), "freeing pinned memory");
 }
 
 backend::Place Memory::locate(backend::Address address) {

@@ -12,6 +12,7 @@ namespace fuse::opencl {
 /// above an offset. Thread-safe.
 class Memory {
  public:
+  /// \param queue One that nothing else uses.
   Memory(cl_context context, cl_command_queue queue, std::uint64_t largest_block)
       : context_(context), queue_(queue), largest_block_(largest_block) {}
 

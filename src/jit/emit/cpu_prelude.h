@@ -69,30 +69,129 @@ template <class T, class E> INLINE V<T> widen(const E* from) { return __builtin_
 #define ONE_PART(l) 2 * l + C
 #define LOW_PAIRS(l) l / 2 + l % 2 * P
 #define HIGH_PAIRS(l) LOW_PAIRS(l) + P / 2
-#define PICKED(l) from[(i64)at[l] * N]
+#define PICKED(l) from[lane<l>(at) * N + C]
+#define CHOSEN(l) x[at[l] & (P - 1)]
 
 template <class T> INLINE V<T> splat(T x) { return V<T>{LANES(SAME)}; }
 template <class T> INLINE V<T> lanes(T first) { return splat(first) + V<T>{LANES(NUMBER)}; }
 template <int D, class X> INLINE X shuffle_xor(X x) { return __builtin_shufflevector(x, x, LANES(ACROSS)); }
 
-template <class T, class E> INLINE V<T> load(const E* from) {
-  if constexpr (sizeof(E) < sizeof(T)) return widen<T>(from);
+template <class X> INLINE bool is_zero(X x) {
+#ifdef __AVX512F__
+  u16 set;
+  asm("vptestmd %1, %1, %0" : "=k"(set) : "v"(x));
+  return set == 0;
+#elif defined(__AVX2__)
+  bool zero;
+  asm("vptest %1, %1" : "=@ccz"(zero) : "x"(x));
+  return zero;
+#else
+  EACH_LANE if (x[l] != 0) return false;
+  return true;
+#endif
+}
+
+// Each lane of `at` names a lane of `x`, modulo P.
+template <class X, class A> INLINE X permute(X x, A at) {
+#ifdef __clang__
+  return X{LANES(CHOSEN)};
+#else
+  return __builtin_shuffle(x, at);
+#endif
+}
+
+// Taking two at a time out of the vector halves the work of the port that shuffles.
+template <int L, class X> INLINE i64 lane(X at) {
+  if constexpr (sizeof at[0] == 8) return at[L];
+  else return L % 2 == 0 ? (i32)((V<i64, P / 2>)at)[L / 2] : ((V<i64, P / 2>)at)[L / 2] >> 32;
+}
+
+// An element has N components, of which C is wanted.
+template <class T, int N = 1, int C = 0, class E> INLINE V<T> load(const E* from) {
+  if constexpr (N == 2) return __builtin_shufflevector(read<V<T>>(from), read<V<T>>(from + P), LANES(ONE_PART));
+  else if constexpr (sizeof(E) < sizeof(T)) return widen<T>(from);
   else return read<V<T>>(from);
 }
-template <int C, class T> INLINE V<T> load_complex(const T* from) {
-  return __builtin_shufflevector(read<V<T>>(from), read<V<T>>(from + P), LANES(ONE_PART));
-}
-template <class T, int N, class E, class X> INLINE V<T> gather(const E* from, X at) { return V<T>{LANES(PICKED)}; }
 
-template <class E, class X> INLINE void store(E* to, X x) {
+template <int S, class T, int N, int C, class E> INLINE V<T> load_strided(const E* from) {
+  constexpr int vectors = S < 0 ? -S : S, low = S < 0 ? S * (P - 1) : 0, last = (vectors - 1) * (P - 1);
+  const auto at = decltype(V<T>{} < 0){LANES(NUMBER)} * S - low;
+  V<T> x{};
+  _Pragma("GCC unroll 8") for (int k = 0; k < vectors; ++k) {
+    const int first = k * P < last ? k * P : last;
+    __builtin_prefetch((const char*)(from + (low + first) * N) + (S < 0 ? -1024 : 2048));
+    x = at >= first ? permute(load<T, N, C>(from + (low + first) * N), at - first) : x;
+  }
+  return x;
+}
+
+// Lanes that lie close together, as in a join or a resampling, are picked from whole vectors.
+template <class T, int N, int C, class E, class X>
+static __attribute__((noinline)) V<T> gather(const E* from, X at, i64 last) {
+  const auto low = at[0] < at[P - 1] ? at[0] : at[P - 1], span = at[0] - low + (at[P - 1] - low);
+  if (span >= 8 * P || (i64)low + span + P > last || !is_zero(((at - low) | (span - (at - low))) >> 31))
+    return V<T>{LANES(PICKED)};
+  auto rest = __builtin_convertvector(at - low, decltype(V<T>{} < 0));
+  V<T> x{};
+  for (i64 first = low; first <= low + span; first += P, rest -= P) {
+    __builtin_prefetch((const char*)(from + first * N) + (at[0] == low ? 1024 : -1024));
+    x = rest >= 0 ? permute(load<T, N, C>(from + first * N), rest) : x;
+  }
+  return x;
+}
+
+// The P elements from each of the places `at` on, transposed.
+template <class T, class I> struct Tile {
+  Tile() : at(splat<I>((u64)1 << (8 * sizeof(I) - 1))) {}
+  V<I> at;
+  V<T> next[P];
+};
+template <class T, int N, int C, class E, class I>
+static __attribute__((noinline)) V<T> fill_tile(const E* from, V<I> at, i64 last, Tile<T, I>& tile) {
+  EACH_LANE if (at[l] < 0 || (i64)at[l] + P - 1 > last) return gather<T, N, C>(from, at, last);
+  // Get ready for each lane's next line, or where the lanes are near neighbours, for the next step but one.
+  const i64 span = (i64)at[P - 1] - at[0], ahead = span > 0 && span < 1024 ? 2 * span * N * sizeof(E) : 127;
+  V<T> x[P], y[P];
+  EACH_LANE x[l] = load<T, N, C>(from + (i64)at[l] * N);
+  EACH_LANE __builtin_prefetch((const char*)(from + (i64)at[l] * N) + ahead, 0, 2);
+  _Pragma("GCC unroll 4") for (int round = 1; round < P; round *= 2) {
+    EACH_LANE y[l] = l % 2 == 0 ? __builtin_shufflevector(x[l / 2], x[l / 2 + P / 2], LANES(LOW_PAIRS))
+                                : __builtin_shufflevector(x[l / 2], x[l / 2 + P / 2], LANES(HIGH_PAIRS));
+    EACH_LANE x[l] = y[l];
+  }
+  EACH_LANE tile.next[l] = x[l];
+  tile.at = at;
+  return x[0];
+}
+template <class T, int N, int C, class E, class I> INLINE V<T> gather_tiled(const E* from, V<I> at, i64 last, Tile<T, I>& tile) {
+  const u64 step = (u64)at[0] - tile.at[0];
+  if (step < P && is_zero(at - tile.at - (I)step)) return tile.next[step];
+  return fill_tile<T, N, C>(from, at, last, tile);
+}
+
+#ifdef __AVX2__
+template <class E> INLINE bool bypasses_cache(const E* to, bool streams) {
+  return sizeof(V<E>) >= 16 && streams && (u64)to % sizeof(V<E>) == 0;
+}
+INLINE void finish_streaming() { asm volatile("sfence" ::: "memory"); }
+#else
+template <class E> INLINE bool bypasses_cache(const E*, bool) { return false; }
+INLINE void finish_streaming() {}
+#endif
+
+template <class E, class X> INLINE void store(E* to, bool streams, X x) {
   V<E> narrow;
   if constexpr (sizeof(E) == 1) narrow = __builtin_convertvector(__builtin_convertvector(x, V<u16>), V<E>);
   else narrow = __builtin_convertvector(x, V<E>);
+#ifdef __AVX2__
+  if constexpr (sizeof narrow >= 16)
+    if (bypasses_cache(to, streams)) { asm("vmovntps %1, %0" : "=m"(*(V<E>*)to) : "v"(narrow)); return; }
+#endif
   __builtin_memcpy(to, &narrow, sizeof narrow);
 }
-template <class E, class X> INLINE void store(E* to, X re, X im) {
-  store(to, __builtin_shufflevector(re, im, LANES(LOW_PAIRS)));
-  store(to + P, __builtin_shufflevector(re, im, LANES(HIGH_PAIRS)));
+template <class E, class X> INLINE void store(E* to, bool streams, X re, X im) {
+  store(to, streams, __builtin_shufflevector(re, im, LANES(LOW_PAIRS)));
+  store(to + P, streams, __builtin_shufflevector(re, im, LANES(HIGH_PAIRS)));
 }
 template <int N, class E, class A, class X> INLINE void scatter(E* to, A at, X x, i64 count) {
   for (int l = 0; l < P && l < count; ++l) to[(i64)at[l] * N] = x[l];
@@ -112,13 +211,23 @@ static __attribute__((noinline, cold)) void copy_some(void* to, const void* from
 }
 template <int N, class E> INLINE const E* readable(const E* from, i64 count, void* spare) {
   if (__builtin_expect(count >= P, 1)) return from;
+#ifdef __AVX512BW__
+  for (i64 done = 0; done < N * P * (i64)sizeof(E); done += 64) {
+    const i64 left = count * N * (i64)sizeof(E) - done;
+    const u64 wanted = left >= 64 ? ~0ul : left <= 0 ? 0 : (1ul << left) - 1;
+    V<u8, 64> x;
+    asm("vmovdqu8 %1, %0%{%2%}%{z%}" : "=v"(x) : "m"(*(const u8(*)[64])((const u8*)from + done)), "Yk"(wanted));
+    __builtin_memcpy((u8*)spare + done, &x, 64);
+  }
+#else
   copy_some(spare, from, count * N * (i64)sizeof(E));
+#endif
   return (const E*)spare;
 }
-template <class E, class... X> INLINE void store_some(E* to, i64 count, X... x) {
-  if (__builtin_expect(count >= P, 1)) return store(to, x...);
+template <class E, class... X> INLINE void store_some(E* to, i64 count, bool streams, X... x) {
+  if (__builtin_expect(count >= P, 1)) return store(to, streams, x...);
   E spare[sizeof...(x) * P];
-  store(spare, x...);
+  store(spare, false, x...);
   copy_some(to, spare, count * (i64)(sizeof...(x) * sizeof(E)));
 }
 )";

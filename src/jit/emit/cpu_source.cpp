@@ -2,6 +2,7 @@
 // themselves.
 #include "jit/emit/cpu_source.h"
 
+#include <algorithm>
 #include <set>
 
 #include "jit/emit/cpu_prelude.h"
@@ -10,15 +11,23 @@
 namespace fuse::jit {
 namespace {
 
-/// A floating operation takes about four cycles.
-constexpr int kChainsInFlight = 4;
+/// A floating operation takes about four cycles, and two start in each. Only AVX-512 has the registers for
+/// that.
+int chains_in_flight(int register_bytes) { return register_bytes == ir::kCpuStepBytes ? 8 : 4; }
+
+/// The ends of a shorter one would too often share a line between the two kinds of store (`softmax_short`).
+constexpr int kShortestStreamedSweep = 128;
+/// Each takes up to 26 KB of the stack.
+constexpr int kMostTiles = 4;
 /// From `softmax`, `heat` and `complex_dot`.
 constexpr int kPrefetchBytes = 1024;
 
 class CpuPrinter final : public Printer {
  public:
   CpuPrinter(const ir::Kernel& kernel, int register_bytes)
-      : Printer(kernel, kernel.long_chains ? kChainsInFlight : ir::kCpuStepBytes / register_bytes, true),
+      : Printer(kernel,
+                kernel.long_chains ? chains_in_flight(register_bytes) : ir::kCpuStepBytes / register_bytes,
+                true),
         width_(ir::cpu_lanes(kernel) * register_bytes / ir::kCpuStepBytes),
         lanes_(width_ * parts()) {}
 
@@ -26,7 +35,9 @@ class CpuPrinter final : public Printer {
     std::string list = "f(0)";
     for (int lane = 1; lane < width_; ++lane) list += fmt::format(", f({})", lane);
     text() = fmt::format("constexpr int P = {};\n#define LANES(f) {}{}\n", width_, list, kCpuPrelude);
-    line("extern \"C\" void fused(const u64* arguments, i64 first, i64 last, Maths* maths) {{");
+    line(
+        "extern \"C\" void fused(const u64* arguments, i64 first, i64 last, Maths* maths, bool may_stream) "
+        "{{");
     for (std::size_t number = 0; number < kernel().arguments.size(); ++number) {
       const ir::Argument& argument = kernel().arguments[number];
       const std::string type = argument.kind == ir::Argument::Kind::Number ? type_name(argument.type)
@@ -34,14 +45,32 @@ class CpuPrinter final : public Printer {
       line("{0} const a{1} = read<{0}>(arguments + {1});", type, number);
     }
     line("u64 spare[2 * P] = {{}};");
+    line("bool streams;");
+    declare_scratch();
     line("for ({} task = first; task < last; ++task) {{", index_name());
     block(0);
     line("}}");
+    line("if (may_stream) finish_streaming();");
     line("}}");
     return std::move(text());
   }
 
  private:
+  void declare_scratch() {
+    const std::vector<ir::Instruction>& all = kernel().instructions;
+    if (const auto keep = std::ranges::find(all, ir::Op::Keep, &ir::Instruction::op); keep != all.end())
+      line("alignas({}) {} row[{}];", ir::kCpuStepBytes, type_name(keep->type),
+           ir::kLongestRow + ir::kLongestStep);
+    for (ir::Id id = 0; id < std::ssize(all) && tiled_.size() < kMostTiles; ++id) {
+      if (!all[id].transposes) continue;
+      tiled_.insert(id);
+      line("Tile<{}, {}> t{}[{}];", type_name(all[id].type), index_name(), id, tiles());
+    }
+  }
+
+  /// One for each vector of a task's sweep, whose last step may overlap the one before.
+  int tiles() const { return ir::kCpuTileWidth / width_ + parts(); }
+
   int components(const ir::Instruction& access) const { return kernel().arguments[access.detail].components; }
 
   std::string pointer(const ir::Instruction& access, int part) const {
@@ -60,40 +89,70 @@ class CpuPrinter final : public Printer {
   }
 
   /// The processor's own prefetcher stops at each 4 KB. One access for each buffer in a sweep is enough.
-  void prefetch(const ir::Instruction& access) {
-    if (access.b != ir::kNone || !prefetched_.insert(access.detail).second) return;
-    const int bytes = lanes_ * components(access) * kernel().arguments[access.detail].bytes;
-    for (int offset = 0; offset < bytes; offset += ir::kCpuStepBytes)
-      line("__builtin_prefetch((const char*)({}) + {});", pointer(access, 0), offset + kPrefetchBytes);
+  void prefetch_nearby(const ir::Instruction& access) {
+    if (access.b == ir::kNone && prefetched_.insert(access.detail).second)
+      prefetch(access, fmt::format("(const char*)({}) + {}", pointer(access, 0), kPrefetchBytes), 3);
   }
 
-  std::string load(const ir::Instruction& load, ir::Id /*id*/, int part) override {
+  /// It goes only as far as the second-level cache.
+  void prefetch_for_later(const ir::Instruction& hint) {
+    prefetched_.insert(hint.detail);
+    prefetch(
+        hint,
+        fmt::format("(const char*)(&{} + {} * {})", first_element(hint, 0), name(hint.b), components(hint)),
+        2);
+  }
+
+  void prefetch(const ir::Instruction& access, const std::string& place, int locality) {
+    const ir::Argument& buffer = kernel().arguments[access.detail];
+    const bool gathers = kernel()[access.a].varying;
+    const std::string guard = buffer.kind == ir::Argument::Kind::Output && !gathers
+                                  ? fmt::format("if (!bypasses_cache({}, streams)) ", pointer(access, 0))
+                                  : "";
+    const int bytes = gathers ? 1 : lanes_ * buffer.components * buffer.bytes;
+    for (int offset = 0; offset < bytes; offset += ir::kCpuStepBytes)
+      line("{}__builtin_prefetch({} + {}, 0, {});", guard, place, offset, locality);
+  }
+
+  std::string load(const ir::Instruction& load, ir::Id id, int part) override {
+    const std::string type = type_name(load.type);
+    if (load.op == ir::Op::Recall)
+      return fmt::format("load<{}>(row + {} + {})", type, name(load.a), part * width_);
     if (!load.varying) return first_element(load, load.component);
-    if (one_lane_)
-      return fmt::format("splat<{}>({})", type_name(load.type), first_element(load, load.component));
+    if (one_lane_) return fmt::format("splat<{}>({})", type, first_element(load, load.component));
+    const std::string kind = fmt::format("{}, {}, {}", type, components(load), load.component);
+    if (load.stride != 0)
+      return fmt::format("load_strided<{}, {}>(a{} + (i64){}[0] * {})", load.stride, kind, load.detail,
+                         name(load.a, part), components(load));
+    if (tiled_.contains(id))
+      return fmt::format("gather_tiled<{}>(a{}, {}, {}, t{}[tile + {}])", kind, load.detail,
+                         name(load.a, part), name(load.c), id, part);
     if (kernel()[load.a].varying)
-      return fmt::format("gather<{}, {}>(a{} + {}, {})", type_name(load.type), components(load), load.detail,
-                         load.component, name(load.a, part));
-    prefetch(load);
+      return fmt::format("gather<{}>(a{}, {}, {})", kind, load.detail, name(load.a, part), name(load.c));
+    prefetch_nearby(load);
     std::string from = pointer(load, part);
     if (load.b != ir::kNone)
       from = fmt::format("readable<{}>({}, {}, spare)", components(load), from, lanes_left(load, part));
-    if (components(load) == 2) return fmt::format("load_complex<{}>({})", load.component, from);
-    return fmt::format("load<{}>({})", type_name(load.type), from);
+    return fmt::format("load<{}>({})", kind, from);
   }
 
   void store(const ir::Instruction& store) override {
+    if (store.op == ir::Op::Prefetch) return prefetch_for_later(store);
     const std::array parts_of{store.c, store.d};
     for (int part = 0; part < (store.varying ? parts() : 1); ++part) {
+      if (store.op == ir::Op::Keep) {
+        line("store(row + {} + {}, false, {});", name(store.a), part * width_, name(store.b, part));
+        continue;
+      }
       if (store.op == ir::Op::StoreMax) {
         line("store_max(a{}, {}, {}{});", store.detail, name(store.a, part), name(store.c, part),
              store.varying ? ", " + lanes_left(store, part) : "");
         continue;
       }
       if (store.varying && !kernel()[store.a].varying && !one_lane_) {
-        prefetch(store);
-        line("store_some({}, {}, {}{});", pointer(store, part), lanes_left(store, part), name(store.c, part),
-             store.d == ir::kNone ? "" : ", " + name(store.d, part));
+        prefetch_nearby(store);
+        line("store_some({}, {}, streams, {}{});", pointer(store, part), lanes_left(store, part),
+             name(store.c, part), store.d == ir::kNone ? "" : ", " + name(store.d, part));
         continue;
       }
       for (int component = 0; component < components(store); ++component) {
@@ -107,6 +166,13 @@ class CpuPrinter final : public Printer {
     }
   }
 
+  void tiled_step(const ir::Instruction& sweep, std::uint64_t block, std::string_view position) {
+    if (!tiled_.empty())
+      line("const u32 tile = (u32)(i - {} + {}) / {} * {} % {};", name(sweep.a), lanes_ - 1, lanes_, parts(),
+           tiles());
+    step(block, position);
+  }
+
   /// The first and the last step overlap their neighbours, so that only the margins are left for the edge.
   void sweep_with_thin_edge(const ir::Instruction& sweep) {
     const std::string begin = name(sweep.a), end = name(sweep.b);
@@ -114,7 +180,7 @@ class CpuPrinter final : public Printer {
     line("i64 low = {0} > {1} ? {0} : {1}, high = {2};", begin, name(sweep.c), name(sweep.d));
     line("if (high - low < {}) high = low;", lanes_);
     line("for (i64 i = low; i < high; i = (i + {0}) & -{0}) {{", lanes_);
-    step(sweep.detail, fmt::format("i + {0} < high ? i : high - {0}", lanes_));
+    tiled_step(sweep, sweep.detail, fmt::format("i + {0} < high ? i : high - {0}", lanes_));
     line("}}");
     line("for (i64 i = {}; i + (high - low) < {}; ++i) {{", begin, end);
     one_lane_ = true;
@@ -126,13 +192,14 @@ class CpuPrinter final : public Printer {
 
   void sweep(const ir::Instruction& sweep) override {
     prefetched_.clear();
+    line("streams = may_stream && {} - {} >= {};", name(sweep.b), name(sweep.a), kShortestStreamedSweep);
     if (sweep.thin_edge) return sweep_with_thin_edge(sweep);
     line("for (i64 i = {}; i < {}; i += {}) {{", name(sweep.a), name(sweep.b), lanes_);
     line("if (i >= {}) for (; i + {} <= {}; i += {}) {{", name(sweep.c), lanes_, name(sweep.d), lanes_);
-    step(sweep.detail, "i");
+    tiled_step(sweep, sweep.detail, "i");
     line("}}");
     line("if (i >= {}) break;", name(sweep.b));
-    if (!kernel().blocks[sweep.detail + 1].steps.empty()) step(sweep.detail + 1, "i");
+    if (!kernel().blocks[sweep.detail + 1].steps.empty()) tiled_step(sweep, sweep.detail + 1, "i");
     line("}}");
   }
 
@@ -170,7 +237,8 @@ class CpuPrinter final : public Printer {
   int width_;  ///< Lanes in one part.
   int lanes_;
   std::set<std::uint64_t> prefetched_;
-  bool one_lane_ = false;  ///< Whether only lane 0 counts.
+  std::set<ir::Id> tiled_;  ///< The loads that have tiles.
+  bool one_lane_ = false;   ///< Whether only lane 0 counts.
 };
 
 }  // namespace

@@ -96,6 +96,8 @@ void Printer::statement(ir::Id id) {
   const ir::Instruction& instruction = kernel_[id];
   const int parts = instruction.varying ? parts_ : 1;
   switch (instruction.op) {
+    case Op::Prefetch:
+    case Op::Keep:
     case Op::Store:
     case Op::StoreMax: store(instruction); break;
     case Op::Sweep: sweep(instruction); break;
@@ -136,6 +138,7 @@ std::string Printer::expression(ir::Id id, int part) {
     case Op::Task: return "task";
     case Op::Variable:
     case Op::Read: return name(instruction.a, part);
+    case Op::Recall:
     case Op::Load: return load(instruction, id, part);
     case Op::Splat:
     case Op::Lanes:

@@ -27,6 +27,7 @@ class Printer {
       : kernel_(kernel), parts_(parts), vectors_(parts_are_vectors) {}
   ~Printer() = default;
 
+  /// These print the accesses to memory that have a value, and those that have none.
   virtual std::string load(const ir::Instruction& load, ir::Id id, int part) = 0;
   virtual void store(const ir::Instruction& store) = 0;
   virtual void sweep(const ir::Instruction& sweep) = 0;

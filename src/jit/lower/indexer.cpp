@@ -71,7 +71,8 @@ Affine Indexer::loaded(Value value, std::int64_t extent, const Position& origin)
   return add_atom({.range = {0, extent - 1},
                    .scope = builder_.scope_of(value),
                    .lanes = value.varying() ? lanes_of(origin) : nullptr,
-                   .value = value});
+                   .value = value,
+                   .is_loaded = true});
 }
 
 Affine Indexer::lane(Lanes& lanes, std::int64_t extent) {
@@ -302,7 +303,8 @@ Access Indexer::access(const Affine& address) {
     Value remaining;
     for (const auto& [atom, factor] : address.factors)
       if (atoms_[atom].lanes != nullptr) remaining = atoms_[atom].lanes->remaining;
-    return {each, each.varying(), remaining};
+    return {each, each.varying(), remaining, ir::kUnaligned,
+            lane && !remaining.exists() ? address.factors.at(*lane) : 0};
   }
   Affine start = address;
   start.factors.erase(*lane);
@@ -327,6 +329,11 @@ bool Indexer::follows_lanes(const Affine& position, std::int64_t period) const {
   return lane && std::ranges::all_of(position.factors, [&](const auto& term) {
            return term.first == *lane ? term.second == 1 : term.second % period == 0;
          });
+}
+
+bool Indexer::follows_data(const Affine& position) const {
+  return std::ranges::any_of(position.factors,
+                             [&](const auto& term) { return atoms_[term.first].is_loaded; });
 }
 
 Scope Indexer::scope(const Position& position) const {

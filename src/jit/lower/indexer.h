@@ -37,6 +37,7 @@ struct Lanes {
   Value first;        ///< The block's counter.
   Value remaining;    ///< At the edge, how many positions are left. It does not exist in the interior.
   Interval interior;  ///< The positions at which no border is crossed, as far as this block has relied on it.
+  bool stores = false;  ///< Whether the sweep writes the results, and so comes after all that combine.
   bool spread = false;  ///< They lie in the first quarter of a span of random numbers: see random.h.
 };
 
@@ -46,6 +47,7 @@ struct Access {
   bool varying = false;
   Value remaining;
   std::int8_t residue = ir::kUnaligned;
+  std::int64_t stride = 0;  ///< From each lane to the next, if `address` varies evenly.
 };
 
 class Indexer {
@@ -84,6 +86,8 @@ class Indexer {
   Lanes* lanes_of(const Position& position) const;
   /// Whether `position` is a lane's plus its constant plus a multiple of `period`.
   bool follows_lanes(const Affine& position, std::int64_t period) const;
+  /// Whether `position` depends on a value that was computed from data.
+  bool follows_data(const Affine& position) const;
   /// The outermost block where `position` is known.
   Scope scope(const Position& position) const;
 
@@ -103,6 +107,7 @@ class Indexer {
     Affine operand{};        ///< What is divided; for a `Lane`, the first lane's position.
     std::int64_t divisor = 0;
     Border border = Border::Inside;  ///< If not, it is `operand` brought inside by this border.
+    bool is_loaded = false;
   };
 
   Affine add_atom(Atom atom);

@@ -14,7 +14,8 @@ namespace {
 constexpr std::int64_t kShortRun = 32, kLongRow = 256;
 /// A CPU task does about this much work: enough to hide its start, and little enough to share out evenly.
 constexpr double kCpuTaskWork = 1 << 17;
-constexpr std::int64_t kMinCpuChunk = 64;
+/// The widest step.
+constexpr std::int64_t kMinCpuChunk = 128;
 constexpr int kSmallestTeam = 4;
 /// A larger stage would take too long to compile with several rows to a lane, or with its sweeps unrolled.
 constexpr double kLargestStageInRows = 600, kLargestStageInRegisters = 100;
@@ -23,7 +24,7 @@ constexpr std::uint64_t kMostRowPacks = 4;
 constexpr std::int64_t kTransposedChunk = 64;
 constexpr int kTransposedTeam = 8;
 
-std::int64_t extent_of(const Shape& shape, int first, int last) {
+std::int64_t run_length(const Shape& shape, int first, int last) {
   std::int64_t extent = 1;
   for (int axis = first; axis < last; ++axis) extent *= shape[axis];
   return extent;
@@ -31,7 +32,7 @@ std::int64_t extent_of(const Shape& shape, int first, int last) {
 
 /// Few sizes of team, as each is another kernel.
 int team_for(std::int64_t extent, const backend::Target& target) {
-  if (target.max_team == 1 || extent == 1) return 1;
+  if (!target.has_teams() || extent == 1) return 1;
   if (extent >= std::int64_t{ir::kGpuBlock} * ir::kPack) return target.max_team;
   return std::min(extent >= 2 * kShortRun ? ir::kGpuWarp : kSmallestTeam, target.max_team);
 }
@@ -51,11 +52,11 @@ Tiling tile_rows(const Stage& stage, int row_axis, const backend::Target& target
 }
 
 Tiling tile_run(const Stage& stage, int first, int last, const backend::Target& target) {
-  const int team = team_for(extent_of(stage.shape, first, last), target);
+  const int team = team_for(run_length(stage.shape, first, last), target);
   const double element_work = stage.work / static_cast<double>(stage.shape.elements()) + kLoadCost;
   const auto cpu_chunk = std::bit_ceil(static_cast<std::uint64_t>(kCpuTaskWork / element_work));
   const std::int64_t chunk =
-      target.max_team == 1 ? std::max<std::int64_t>(cpu_chunk, kMinCpuChunk) : std::int64_t{team} * ir::kPack;
+      !target.has_teams() ? std::max<std::int64_t>(cpu_chunk, kMinCpuChunk) : std::int64_t{team} * ir::kPack;
   return {.first_lane_axis = first, .last_lane_axis = last, .chunk = chunk, .team = team};
 }
 
@@ -64,14 +65,15 @@ std::pair<int, int> lane_axes(const Stage& stage, const Vertex& output) {
   const int rank = stage.shape.rank();
   if (!output.is_chunked()) return {0, rank};
   const int axis = output.as<Reduce>()->axis;
-  const std::int64_t before = extent_of(stage.shape, 0, axis), after = extent_of(stage.shape, axis + 1, rank);
+  const std::int64_t before = run_length(stage.shape, 0, axis),
+                     after = run_length(stage.shape, axis + 1, rank);
   return before >= std::min(after, kShortRun) ? std::pair(0, axis) : std::pair(axis + 1, rank);
 }
 
 /// A small array has too few elements to give each lane several. On a CPU, sharing a few loads is worth less
 /// than the shorter lag between bands of single rows (`heat`).
 bool takes_several_rows(const Stage& stage, const backend::Target& target) {
-  return stage.saving_by_rows > (target.max_team > 1 ? 0 : 2 * kLoadCost) &&
+  return stage.saving_by_rows > (target.has_teams() ? 0 : 2 * kLoadCost) &&
          stage.size <= kLargestStageInRows && stage.shape[0] >= kShortRun &&
          stage.shape[1] >= std::int64_t{4} * kWindowRows &&
          stage.shape.elements() >= kWindowRows * target.concurrency;
@@ -87,11 +89,11 @@ class Lowering {
   Lowered run() {
     Tiling tiling =
         stage_.row_axis ? write(tile_rows(stage_, *stage_.row_axis, target_)) : write_longest_run();
-    const std::int64_t run = extent_of(stage_.shape, tiling.first_lane_axis, tiling.last_lane_axis);
+    const std::int64_t run = run_length(stage_.shape, tiling.first_lane_axis, tiling.last_lane_axis);
     if (const std::optional<int> axis = writer_->transposed_axis();
         axis && !stage_.row_axis && run > kTransposedChunk && stage_.shape[*axis] >= kTransposedTeam) {
       tiling.task_axis = axis;
-      tiling.chunk = kTransposedChunk;
+      tiling.chunk = target_.has_teams() ? kTransposedChunk : ir::kCpuTileWidth;
       tiling.team = std::min(kTransposedTeam, target_.max_team);
       write(tiling);
     } else if (writer_->would_gain_by_spreading()) {
@@ -131,12 +133,12 @@ class Lowering {
       return write(tiling);
     }
     // Only tasks that keep to rows can run in bands with their readers.
-    if (stage_.feeds_stencil && target_.max_team == 1 && stage_.shape[0] >= kLongRow && !output.is_chunked())
+    if (stage_.feeds_stencil && !target_.has_teams() && stage_.shape[0] >= kLongRow && !output.is_chunked())
       return write(tile_run(stage_, 0, 1, target_));
     for (auto [first, last] = lane_axes(stage_, output);; --last) {
       const Tiling tiling = write(tile_run(stage_, first, last, target_));
       while (last > first && stage_.shape[last - 1] == 1) --last;
-      if (!writer_->indexer().divides_per_lane() || extent_of(stage_.shape, first, last - 1) < kShortRun)
+      if (!writer_->indexer().divides_per_lane() || run_length(stage_.shape, first, last - 1) < kShortRun)
         return tiling;
     }
   }

@@ -131,10 +131,12 @@ void StageWriter::run_serial(std::vector<Accumulator>& group, const Position& po
   for (Accumulator& each : group) each.totals = map_parts(declare, identity_of(*each.vertex));
   builder_.loop(outer, begin, end, [&](Scope body, Value counter) {
     const Affine along = indexer_.unknown(counter, extent_of(*group.front().vertex));
+    loop_counters_.push_back(along);
     for (const Accumulator& each : group) {
       const Tuple term = terms_at(*each.vertex, position, along);
       assign(builder_, body, each.totals, combine_for(*each.vertex, read(builder_, body, each.totals), term));
     }
+    loop_counters_.pop_back();
   });
   for (Accumulator& each : group) each.totals = read(builder_, outer, each.totals);
 }
@@ -160,6 +162,7 @@ void StageWriter::run_sweep(std::vector<Accumulator>& group, const Position& pos
   const std::uint64_t number = kernel().reducers.size();
   kernel().reducers.push_back(std::move(reducer));
 
+  ++sweeps_open_;
   sweep(Purpose::Combine, begin, end, extent_of(*group.front().vertex),
         [&](Scope body, std::span<const Affine> places, const Lanes& lanes) {
           for (const Accumulator& each : group) {
@@ -175,6 +178,7 @@ void StageWriter::run_sweep(std::vector<Accumulator>& group, const Position& pos
           }
           builder_.place(body, {.op = Op::Combine, .detail = number});
         });
+  --sweeps_open_;
   builder_.place(kTaskScope, {.op = Op::Collapse, .detail = number});
   const auto result = [&](Value total) {
     return builder_.place(kTaskScope, {.op = Op::FirstLane, .type = total.type(), .a = total.id()});

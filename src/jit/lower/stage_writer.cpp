@@ -15,7 +15,7 @@ constexpr std::int64_t kWidestThinEdge = 8;
 /// A shorter sweep would spend much of its time in the ordinary steps after its last span.
 constexpr std::int64_t kShortestSpread = std::int64_t{4} * kRandomSpan;
 
-/// Wide steps leave up to 63 positions to the edge.
+/// Wide steps leave up to 127 positions to the edge.
 constexpr std::int64_t kShortestWideSweep = 2048;
 
 /// Whether a block's time goes on waiting: a processor looks too few instructions ahead to start its next
@@ -42,8 +42,8 @@ StageWriter::StageWriter(const std::vector<Vertex>& vertices, const Stage& stage
       stage_(stage),
       tiling_(tiling),
       stage_number_(vertices[stage.outputs.front()].stage),
-      is_gpu_(target.max_team > 1),
-      widest_step_(target.max_team > 1 ? ir::kPack : ir::kCpuStepBytes / 4),
+      is_gpu_(target.has_teams()),
+      widest_step_(target.has_teams() ? ir::kPack : ir::kCpuStepBytes / 4),
       builder_(target.native_maths),
       arguments_(builder_),
       indexer_(builder_, arguments_, tiling.index_type, tiling.literal_offsets) {
@@ -81,6 +81,10 @@ Value StageWriter::decode_task(const Shape& others, std::int64_t chunks) {
     if (others[axis] > 1)
       digits.insert(axis == tiling_.task_axis ? digits.begin() : digits.end(),
                     {axis, count_of(axis == 1 ? tiling_.rows : 1, others[axis])});
+  if (const auto first =
+          std::ranges::find_if(digits, [](const Digit& digit) { return digit.axis.has_value(); });
+      first != digits.end())
+    next_task_axis_ = first->axis;
   std::int64_t tasks = 1;
   for (const Digit& digit : digits) tasks *= digit.base;
   indexer_.size(tasks);
@@ -114,13 +118,19 @@ std::pair<Value, Value> StageWriter::chunk_bounds(Value number, std::int64_t chu
   return {begin, begin + lesser(length, end - begin)};
 }
 
+Lanes& StageWriter::add_lanes(Purpose purpose) {
+  lanes_.emplace_back().stores = purpose == Purpose::Store;
+  return lanes_.back();
+}
+
 /// Covers whole spans. The counter runs through their first quarters.
-void StageWriter::sweep_spans(Value begin, Value end, std::int64_t extent, const SweepBody& body) {
+void StageWriter::sweep_spans(Purpose purpose, Value begin, Value end, std::int64_t extent,
+                              const SweepBody& body) {
   constexpr int kRuns = kRandomSpan / kRandomRun;
   const Scope interior = builder_.open(kTaskScope);
   builder_.open(kTaskScope);  // The edge stays empty.
   const Value counter = builder_.add_counter(interior, indexer_.type());
-  Lanes& lanes = lanes_.emplace_back();
+  Lanes& lanes = add_lanes(purpose);
   lanes.first = (counter & -kRandomRun) * kRuns + (counter & (kRandomRun - 1));
   lanes.spread = true;
   std::array<Affine, kRuns> places{indexer_.lane(lanes, (extent & -kRandomSpan) - kRandomSpan + kRandomRun)};
@@ -138,12 +148,12 @@ void StageWriter::sweep_spans(Value begin, Value end, std::int64_t extent, const
 
 void StageWriter::sweep(Purpose purpose, Value begin, Value end, std::int64_t extent, const SweepBody& body) {
   if (tiling_.spreads_lanes && extent >= kShortestSpread) {
-    sweep_spans(begin, end & -kRandomSpan, extent, body);
+    sweep_spans(purpose, begin, end & -kRandomSpan, extent, body);
     if (extent % kRandomSpan == 0) return;
     begin = end & -kRandomSpan;
   }
   const Scope interior = builder_.open(kTaskScope), edge = builder_.open(kTaskScope);
-  Lanes& inside = lanes_.emplace_back();
+  Lanes& inside = add_lanes(purpose);
   inside.first = builder_.add_counter(interior, indexer_.type());
   body(interior, std::array{indexer_.lane(inside, extent)}, inside);
 
@@ -159,7 +169,7 @@ void StageWriter::sweep(Purpose purpose, Value begin, Value end, std::int64_t ex
   relies_on_interior_ = relies_on_interior_ || margins > 0;
   if (margins > 0 || extent != tiling_.chunk) kernel().row_packs = 0;
   if (has_edge) {
-    Lanes& outside = lanes_.emplace_back();
+    Lanes& outside = add_lanes(purpose);
     outside.first = builder_.add_counter(edge, indexer_.type());
     outside.remaining = end - outside.first;
     body(edge, std::array{indexer_.lane(outside, extent)}, outside);
@@ -178,25 +188,7 @@ void StageWriter::sweep(Purpose purpose, Value begin, Value end, std::int64_t ex
 }
 
 void StageWriter::write_outputs(Scope scope, const Position& position) {
-  for (const int index : stage_.outputs) {
-    const Vertex& vertex = vertices_[index];
-    Number result = element(index, position);
-    if (vertex.type == f16) result.re = maths(ir::Function::FloatToHalf, result.re);
-    const Access access = locate(vertex, position);
-    const auto* scatter = vertex.as<Scatter>();
-    const auto spread = [&](Value part) {
-      return (access.varying && part.exists() ? builder_.splat(part) : part).id();
-    };
-    builder_.place(scope, {.op = scatter != nullptr && scatter->keeps_largest ? Op::StoreMax : Op::Store,
-                           .type = result.re.type(),
-                           .varying = access.varying,
-                           .residue = access.residue,
-                           .a = access.address.id(),
-                           .b = access.remaining.id(),
-                           .c = spread(result.re),
-                           .d = spread(result.im),
-                           .detail = buffer(vertex, ir::Argument::Kind::Output)});
-  }
+  for (const int index : stage_.outputs) store(scope, vertices_[index], position, element(index, position));
 }
 
 Number StageWriter::element(int index, Position position) {
@@ -204,7 +196,8 @@ Number StageWriter::element(int index, Position position) {
     if (vertices_[index].shape[axis] == 1) position[axis] = 0;
   const auto key = std::pair(index, std::move(position));
   if (const auto known = elements_.find(key); known != elements_.end()) return known->second;
-  const Number result = compute_element(index, key.second);
+  const Number result =
+      vertices_[index].kept ? kept_element(index, key.second) : compute_element(index, key.second);
   return elements_[key] = result;
 }
 
@@ -299,54 +292,6 @@ Affine StageWriter::position_from(int indices, std::int64_t extent, const Positi
   const auto [known, is_new] = loaded_positions_.try_emplace({index.id(), extent});
   if (is_new) known->second = indexer_.loaded(index, extent, position);
   return known->second;
-}
-
-Access StageWriter::locate(const Vertex& vertex, const Position& position) {
-  if (const auto* scatter = vertex.as<Scatter>()) {
-    // Each lane writes, even if they all have one place.
-    const Value place = indexer_.value(position_from(vertex.inputs[1], scatter->places, position));
-    const Lanes* const lanes = indexer_.lanes_of(position);
-    return lanes != nullptr ? Access{builder_.splat(place), true, lanes->remaining}
-                            : Access{place, false, {}};
-  }
-  Position pinned = position;
-  for (int axis = 0; axis < kMaxRank; ++axis)
-    if (vertex.strides[axis] > 1) pinned[axis] = indexer_.pinned(position[axis]);
-  const Affine address = indexer_.linearize(pinned, vertex.strides);
-  Access access = indexer_.access(address);
-  if (access.address.varying()) note_transposition(address);
-  if (!is_gpu_ || !vertex.aligned) access.residue = ir::kUnaligned;
-  return access;
-}
-
-void StageWriter::note_transposition(const Affine& address) {
-  for (int axis = 0; axis < kMaxRank; ++axis)
-    for (const auto& [atom, factor] : task_position_[axis].factors)
-      if (address.factors.contains(atom) && std::abs(address.factors.at(atom)) == 1) transposed_axis_ = axis;
-}
-
-std::uint64_t StageWriter::buffer(const Vertex& vertex, ir::Argument::Kind kind) {
-  const ir::Argument argument{kind, vertex.type == f16 ? ir::Type::U32 : register_type(vertex.type),
-                              static_cast<std::uint8_t>(size_of(real_type(vertex.type))),
-                              static_cast<std::uint8_t>(is_complex(vertex.type) ? 2 : 1)};
-  return arguments_.bind(argument, Snapshot::slot_of(vertex.entry));
-}
-
-Number StageWriter::load(const Vertex& vertex, const Position& position) {
-  const Access access = locate(vertex, position);
-  const std::uint64_t argument = buffer(vertex, ir::Argument::Kind::Input);
-  const auto part = [&](std::int8_t component) {
-    return builder_.pure({.op = Op::Load,
-                          .type = kernel().arguments[argument].type,
-                          .varying = access.varying,
-                          .component = component,
-                          .residue = access.residue,
-                          .a = access.address.id(),
-                          .b = access.address.varying() ? ir::kNone : access.remaining.id(),
-                          .detail = argument});
-  };
-  if (vertex.type == f16) return {maths(ir::Function::HalfToFloat, part(0))};
-  return {part(0), is_complex(vertex.type) ? part(1) : Value()};
 }
 
 }  // namespace fuse::jit

@@ -57,7 +57,8 @@ class StageWriter {
   Value decode_task(const Shape& others, std::int64_t chunks);
   void write_outputs(Scope scope, const Position& position);
   void sweep(Purpose purpose, Value begin, Value end, std::int64_t extent, const SweepBody& body);
-  void sweep_spans(Value begin, Value end, std::int64_t extent, const SweepBody& body);
+  Lanes& add_lanes(Purpose purpose);
+  void sweep_spans(Purpose purpose, Value begin, Value end, std::int64_t extent, const SweepBody& body);
   std::pair<Value, Value> chunk_bounds(Value number, std::int64_t chunk, std::int64_t extent);
 
   Number element(int index, Position position);
@@ -65,10 +66,16 @@ class StageWriter {
   Number random_element(const Vertex& vertex, Affine place, Value seed, Value counter);
   Number through_view(const Vertex& vertex, const View& map, const Position& position);
   Affine position_from(int indices, std::int64_t extent, const Position& position);
-  Access locate(const Vertex& vertex, const Position& position);
-  std::uint64_t buffer(const Vertex& vertex, ir::Argument::Kind kind);
-  void note_transposition(const Affine& address);
+
   Number load(const Vertex& vertex, const Position& position);
+  void store(Scope scope, const Vertex& vertex, const Position& position, Number value);
+  Number kept_element(int index, const Position& position);
+  std::uint64_t buffer(const Vertex& vertex, ir::Argument::Kind kind);
+  Affine address_in(const Vertex& vertex, const Position& position);
+  Access access_to(const Vertex& vertex, const Affine& address);
+  bool walks_on_in_each_lane(const Affine& address) const;
+  Value last_element(const Vertex& vertex);
+  void prefetch(std::uint64_t argument, const Affine& address, const Access& access);
 
   Tuple terms_at(const Vertex& reduction, Position position, const Affine& along);
   Tuple fold_terms(const Vertex& reduction, const Position& position, std::span<const Affine> places);
@@ -95,6 +102,11 @@ class StageWriter {
   std::map<std::pair<int, Position>, Number> elements_;
   std::map<std::pair<ir::Id, std::int64_t>, Affine> loaded_positions_;
   std::set<int> reads_;
+  std::optional<int> next_task_axis_;  ///< The one along which later tasks lie first.
+  std::vector<Affine> loop_counters_;  ///< Of the loops that are being written.
+  int sweeps_open_ = 0;  ///< Those that combine. One that needs another's result has that written meanwhile.
+  std::map<int, Value> last_elements_;  ///< By the vertices' entries.
+  std::set<std::pair<std::uint64_t, const Lanes*>> prefetched_;
   std::optional<int> transposed_axis_;
   bool draws_along_lanes_ = false, relies_on_interior_ = false;
 };

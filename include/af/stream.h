@@ -1,0 +1,70 @@
+/// \file
+/// Several lines of work on one device. ArrayFire has none of this.
+/// arrayfire.h leaves this header out, since many programs that use namespace `af` have their own `Stream`.
+#pragma once
+
+#include <af/array.h>
+
+#ifdef __cplusplus
+namespace af {
+
+/// A queue on one device, whose work may overlap with that of the device's other queues. Any array of the
+/// device may be used on any of them: the library has them wait for each other where they must.
+///
+/// Copies stand for the same queue, and threads may share it. Destroying the last one waits for its work.
+class AFAPI Stream {
+ public:
+  /// A new one on the active device.
+  Stream();
+  /// Your own `cudaStream_t` or `cl_command_queue` on the active device. It must outlive all copies.
+  explicit Stream(void* native);
+  Stream(const Stream& other) noexcept;
+  Stream& operator=(const Stream& other) noexcept;
+  ~Stream();
+
+  /// The `cudaStream_t` or `cl_command_queue`. On the CPU, where work is done when its call returns, null.
+  void* native() const;
+  /// Waits for this stream alone, where `af::sync` waits for all of a device's.
+  void sync() const;
+
+  /// Queues a copy from the host. `data` must stay as it is until the stream has done that. Only memory from
+  /// `af::pinned` is copied while the host and other streams go on.
+  template <typename T>
+  array upload(const dim4& dims, const T* data) const {
+    return upload(dims, static_cast<dtype>(dtype_traits<T>::af_type), data);
+  }
+  array upload(const dim4& dims, dtype type, const void* data) const;
+  /// Queues a copy of all elements to the host, to be read after `sync`.
+  void download(const array& in, void* destination) const;
+
+ private:
+  friend class StreamScope;
+  struct State;
+  State* state_;
+};
+
+/// While it lives, what this thread evaluates on the stream's device runs on the stream. Scopes nest.
+///
+/// Its start and end evaluate what `af::sync` would, such as reductions. An elementwise expression runs on
+/// the stream that is current when it is evaluated, so call `eval` inside the scope.
+class AFAPI StreamScope {
+ public:
+  explicit StreamScope(const Stream& stream);
+  StreamScope(const StreamScope&) = delete;
+  StreamScope& operator=(const StreamScope&) = delete;
+  ~StreamScope();
+
+ private:
+  struct State;
+  State* state_;
+};
+
+/// The dense elements of an array, as a pointer or a `cl_mem`, for work that you queue on this thread's
+/// stream. Unlike `array::device`, neither waits nor locks. Queue your work before the next use of the
+/// array. An empty one gives null.
+AFAPI const void* memoryToRead(array& in);
+/// Writing changes this array alone, and not its copies.
+AFAPI void* memoryToWrite(array& inOut);
+
+}  // namespace af
+#endif

@@ -1,0 +1,150 @@
+// The part of StageWriter that reads and writes memory, with the hints that a CPU needs for that.
+#include <algorithm>
+
+#include "jit/lower/maths.h"
+#include "jit/lower/stage_writer.h"
+
+namespace fuse::jit {
+
+using ir::Op;
+
+namespace {
+
+/// From `transposed_prime`.
+constexpr int kTransposingTasksAhead = 4;
+/// Each such stride is another kernel.
+constexpr std::int64_t kLongestShortStride = 8;
+/// A CPU's own prefetching reaches this many elements ahead.
+constexpr std::int64_t kNearby = 256;
+
+/// By how much `address` grows with `coordinate`, which is a single atom or nothing.
+std::int64_t stride_along(const Affine& address, const Affine& coordinate) {
+  if (coordinate.factors.empty()) return 0;
+  const auto found = address.factors.find(coordinate.factors.begin()->first);
+  return found != address.factors.end() ? found->second : 0;
+}
+
+}  // namespace
+
+Number StageWriter::load(const Vertex& vertex, const Position& position) {
+  const Affine address = address_in(vertex, position);
+  const Access access = access_to(vertex, address);
+  const std::uint64_t argument = buffer(vertex, ir::Argument::Kind::Input);
+  const bool gathers = access.address.varying();
+  if (!is_gpu_) prefetch(argument, address, access);
+  const auto stride = static_cast<std::int8_t>(
+      !is_gpu_ && std::abs(access.stride) <= kLongestShortStride ? access.stride : 0);
+  const bool looks_around = gathers && !is_gpu_ && stride == 0;
+  const ir::Id last = looks_around ? last_element(vertex).id() : ir::kNone;
+  const auto part = [&](std::int8_t component) {
+    return builder_.pure({.op = Op::Load,
+                          .type = kernel().arguments[argument].type,
+                          .varying = access.varying,
+                          .component = component,
+                          .residue = access.residue,
+                          .transposes = looks_around && walks_on_in_each_lane(address),
+                          .stride = stride,
+                          .a = access.address.id(),
+                          .b = gathers ? ir::kNone : access.remaining.id(),
+                          .c = last,
+                          .detail = argument});
+  };
+  if (vertex.type == f16) return {maths(ir::Function::HalfToFloat, part(0))};
+  return {part(0), is_complex(vertex.type) ? part(1) : Value()};
+}
+
+void StageWriter::store(Scope scope, const Vertex& vertex, const Position& position, Number value) {
+  if (vertex.type == f16) value.re = maths(ir::Function::FloatToHalf, value.re);
+  const auto* scatter = vertex.as<Scatter>();
+  Access access;
+  if (scatter != nullptr) {
+    // Each lane writes, even if they all have one place.
+    const Value place = indexer_.value(position_from(vertex.inputs[1], scatter->places, position));
+    const Lanes* const lanes = indexer_.lanes_of(position);
+    access =
+        lanes != nullptr ? Access{builder_.splat(place), true, lanes->remaining} : Access{place, false, {}};
+  } else {
+    const Affine address = address_in(vertex, position);
+    access = access_to(vertex, address);
+    if (!is_gpu_) prefetch(buffer(vertex, ir::Argument::Kind::Output), address, access);
+  }
+  const auto spread = [&](Value part) {
+    return (access.varying && part.exists() ? builder_.splat(part) : part).id();
+  };
+  builder_.place(scope, {.op = scatter != nullptr && scatter->keeps_largest ? Op::StoreMax : Op::Store,
+                         .type = value.re.type(),
+                         .varying = access.varying,
+                         .residue = access.residue,
+                         .a = access.address.id(),
+                         .b = access.remaining.id(),
+                         .c = spread(value.re),
+                         .d = spread(value.im),
+                         .detail = buffer(vertex, ir::Argument::Kind::Output)});
+}
+
+Number StageWriter::kept_element(int index, const Position& position) {
+  const Lanes& lanes = *indexer_.lanes_of(position);
+  const ir::Id place = indexer_.access(position[tiling_.first_lane_axis]).address.id();
+  const ir::Type type = register_type(vertices_[index].type);
+  if (lanes.stores) return {builder_.pure({.op = Op::Recall, .type = type, .varying = true, .a = place})};
+  const Number result = compute_element(index, position);
+  builder_.place(
+      builder_.scope_of(lanes.first),
+      {.op = Op::Keep, .type = type, .varying = true, .a = place, .b = builder_.splat(result.re).id()});
+  return result;
+}
+
+std::uint64_t StageWriter::buffer(const Vertex& vertex, ir::Argument::Kind kind) {
+  const ir::Argument argument{kind, vertex.type == f16 ? ir::Type::U32 : register_type(vertex.type),
+                              static_cast<std::uint8_t>(size_of(real_type(vertex.type))),
+                              static_cast<std::uint8_t>(is_complex(vertex.type) ? 2 : 1)};
+  return arguments_.bind(argument, Snapshot::slot_of(vertex.entry));
+}
+
+Affine StageWriter::address_in(const Vertex& vertex, const Position& position) {
+  Position pinned = position;
+  for (int axis = 0; axis < kMaxRank; ++axis)
+    if (vertex.strides[axis] > 1) pinned[axis] = indexer_.pinned(position[axis]);
+  return indexer_.linearize(pinned, vertex.strides);
+}
+
+Access StageWriter::access_to(const Vertex& vertex, const Affine& address) {
+  Access access = indexer_.access(address);
+  for (int axis = 0; axis < kMaxRank && access.address.varying(); ++axis)
+    if (std::abs(stride_along(address, task_position_[axis])) == 1) transposed_axis_ = axis;
+  if (!is_gpu_ || !vertex.aligned) access.residue = ir::kUnaligned;
+  return access;
+}
+
+bool StageWriter::walks_on_in_each_lane(const Affine& address) const {
+  if (!loop_counters_.empty()) return stride_along(address, loop_counters_.back()) == 1;
+  return tiling_.task_axis && tiling_.rows == 1 &&
+         stride_along(address, task_position_[*tiling_.task_axis]) == 1;
+}
+
+Value StageWriter::last_element(const Vertex& vertex) {
+  const auto [known, is_new] = last_elements_.try_emplace(vertex.entry);
+  if (!is_new) return known->second;
+  std::int64_t last = 0;
+  for (int axis = 0; axis < kMaxRank; ++axis)
+    last += std::max<std::int64_t>(vertex.strides[axis], 0) * (vertex.shape[axis] - 1);
+  return known->second = arguments_.fixed(ir::Type::I64, last);
+}
+
+/// For the places where a processor cannot guess what comes next: the short pieces of a transposing task, a
+/// column that is read in any order, and the next row while this one is swept again in the cache.
+void StageWriter::prefetch(std::uint64_t argument, const Affine& address, const Access& access) {
+  const Lanes* const lanes = indexer_.lanes_of({address});
+  if (lanes == nullptr || lanes->remaining.exists() || !next_task_axis_ || !loop_counters_.empty()) return;
+  const std::int64_t stride = stride_along(address, task_position_[*next_task_axis_]);
+  const bool is_input = kernel().arguments[argument].kind == ir::Argument::Kind::Input;
+  const bool sweeps_again = is_input && stage_.keeps_row && !lanes->stores && sweeps_open_ == 1;
+  const bool is_unforeseen =
+      access.address.varying() ? indexer_.follows_data(address) : tiling_.task_axis || sweeps_again;
+  if (!is_unforeseen || std::abs(stride) < kNearby || !prefetched_.emplace(argument, lanes).second) return;
+  const Value distance =
+      arguments_.fixed(ir::Type::I64, stride * (tiling_.task_axis ? kTransposingTasksAhead : 1));
+  builder_.pure({.op = Op::Prefetch, .a = access.address.id(), .b = distance.id(), .detail = argument});
+}
+
+}  // namespace fuse::jit

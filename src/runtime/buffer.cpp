@@ -1,0 +1,79 @@
+#include "runtime/buffer.h"
+
+#include <algorithm>
+
+#include "runtime/device.h"
+
+namespace fuse {
+
+Buffer::Buffer(Device& device, std::uint64_t bytes, Holder holder)
+    : device_(device), allocator_(&device.allocator()), address_(allocator_->allocate(bytes, holder)) {}
+
+Buffer::Buffer(Device& device, backend::Address block, std::uint64_t bytes)
+    : loans(1), device_(device), allocator_(&device.allocator()), address_(block) {
+  allocator_->adopt(block, bytes);
+}
+
+Buffer::Buffer(Device& device, backend::Address memory, std::function<void()> on_release)
+    : loans(1), device_(device), address_(memory), on_release_(std::move(on_release)) {}
+
+Buffer::~Buffer() try {
+  if (allocator_ != nullptr) {
+    allocator_->release(address_, Holder::Array, device_.streams.are_several() ? users() : users_);
+    return;
+  }
+  for (const StreamPtr& user : users()) user->finish();
+  if (on_release_) on_release_();
+} catch (const std::exception&) {
+  return;  // At exit, the driver may be gone before a global array is.
+}
+
+std::vector<StreamPtr> Buffer::first_users(const Device& device) {
+  if (!device.streams.are_several()) return {};
+  return {device.streams.current()};
+}
+
+std::vector<StreamPtr>& Buffer::users() {
+  if (users_.empty()) users_.push_back(device_.streams.main());
+  return users_;
+}
+
+void Buffer::order_read() {
+  if (!device_.streams.are_several()) return;
+  const StreamPtr& reader = device_.streams.current();
+  const std::scoped_lock lock(device_.streams.tracking);
+  const bool is_new = std::ranges::count(users(), reader) == 0;
+  if (reader == users_.front() || !(is_new || is_lent())) return;
+  const MarkPtr written = written_ ? written_ : users_.front()->mark();
+  reader->wait_for(written);
+  if (!is_lent()) written_ = written;
+  if (!is_new) return;
+  // A buffer may outlive any number of streams.
+  users_.erase(std::remove_if(users_.begin() + 1, users_.end(), std::mem_fn(&Stream::is_closed)),
+               users_.end());
+  users_.push_back(reader);
+}
+
+void Buffer::order_write() {
+  if (!device_.streams.are_several()) return;
+  const StreamPtr& writer = device_.streams.current();
+  const std::scoped_lock lock(device_.streams.tracking);
+  for (const StreamPtr& user : users())
+    if (user != writer) writer->wait_for(user->mark());
+  users_ = {writer};
+  written_ = nullptr;
+}
+
+backend::Address Buffer::ordered_address() {
+  order_read();
+  note_written(nullptr);
+  return address_;
+}
+
+void Buffer::note_written(const MarkPtr& mark) {
+  if (!device_.streams.are_several()) return;
+  const std::scoped_lock lock(device_.streams.tracking);
+  if (users().front() == device_.streams.current() && !is_lent()) written_ = mark;
+}
+
+}  // namespace fuse

@@ -1,0 +1,105 @@
+// libFuzzer's entry points for the parsers that are ours. FUZZ_FORMAT chooses one; scripts/fuzz runs them
+// all. A parser may refuse its input. What it accepts must come back the same after being written again.
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <map>
+
+#include "io/array_file.h"
+#include "io/codec.h"
+#include "io/matrix_market.h"
+#include "io/npy.h"
+#include "jit/cache_entry.h"
+
+namespace {
+
+using namespace fuse;
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// Each rewrites a file in the form that we would give it.
+std::string rewrite_records(std::string bytes) {
+  return bytes = io::encode_records(io::decode_records(bytes));
+}
+
+std::string rewrite_npy(std::string bytes) { return io::encode_npy(io::decode_npy(bytes)); }
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): all have one signature.
+std::string rewrite_market(std::string bytes) {
+  const io::MarketMatrix matrix = io::parse_matrix_market(bytes);
+  require(std::ssize(matrix.values) ==
+          (matrix.is_sparse ? std::ssize(matrix.row_indices) : matrix.rows * matrix.columns));
+  require(std::ranges::all_of(matrix.row_indices, [&](int row) { return row >= 0 && row < matrix.rows; }));
+  require(std::ranges::all_of(matrix.column_indices,
+                              [&](int column) { return column >= 0 && column < matrix.columns; }));
+  return io::print_matrix_market(matrix, "", false);
+}
+
+const backend::Recipe kRecipe{"sm_90", "compiler", "source"};
+
+/// A fuzzer cannot guess a checksum, so the input also serves as a binary, whose entry is then damaged.
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+std::string rewrite_entry(std::string bytes) {
+  std::string entry = jit::encode_entry(kRecipe, bytes);
+  require(jit::decode_entry(kRecipe, entry) == bytes);
+  const std::size_t place = std::hash<std::string>()(bytes) % entry.size();
+  require(!jit::decode_entry(kRecipe, entry.substr(0, place)));
+  entry[place] ^= 1;
+  require(!jit::decode_entry(kRecipe, entry));
+  if (const std::optional<std::string> binary = jit::decode_entry(kRecipe, bytes))
+    require(jit::encode_entry(kRecipe, *binary) == bytes);
+  return bytes;
+}
+
+template <const io::Codec& kCodec>
+std::string rewrite_image(std::string bytes) {
+  const io::Bitmap bitmap = kCodec.decode(bytes);
+  if (bitmap.height * bitmap.width > 1 << 16) fail(AF_ERR_SIZE, "it would take long");
+  return bytes = kCodec.encode(bitmap);
+}
+
+struct Format {
+  std::string (*rewrite)(std::string);
+  std::string seed;
+};
+
+const Format& chosen_format() {
+  const auto image = [](const io::Codec& codec) {
+    const io::Bitmap bitmap(2, 3, 1, 8);
+    std::memset(bitmap.samples.get(), 7, 6);
+    return codec.encode(bitmap);
+  };
+  static const std::map<std::string, Format> formats{
+      {"array", {rewrite_records, io::encode_records({{"key", s16, Shape(2, 1), "abcd"}})}},
+      {"npy", {rewrite_npy, io::encode_npy({s16, Shape(1, 2), true, "abcd"})}},
+      {"market",
+       {rewrite_market,
+        "%%MatrixMarket matrix coordinate complex hermitian\n% array general symmetric skew-symmetric real "
+        "integer pattern\n2 2 2\n1 1 1.5 0\n2 1 2D+1 -3\n"}},
+      {"cache", {rewrite_entry, jit::encode_entry(kRecipe, "binary")}},
+      {"bmp", {rewrite_image<io::kBmpCodec>, image(io::kBmpCodec)}},
+      {"pnm", {rewrite_image<io::kPnmCodec>, image(io::kPnmCodec)}}};
+  static const Format& chosen = formats.at(setting("FUZZ_FORMAT").value_or(""));
+  return chosen;
+}
+
+}  // namespace
+
+/// The last argument is the folder of the corpus.
+extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
+  std::ofstream(std::string((*arguments)[*count - 1]) + "/seed", std::ios::binary) << chosen_format().seed;
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  std::string tidy;
+  try {
+    tidy = chosen_format().rewrite({data, size});
+  } catch (const af::exception&) {
+    return 0;
+  }
+  require(chosen_format().rewrite(tidy) == tidy);
+  return 0;
+}

@@ -1,0 +1,106 @@
+// Runs a program on the library and on the host in step, and writes down its C++.
+//
+// A step is only a seed. It draws its operation and its arguments to suit the variables as it finds them, so
+// whatever steps are taken out, the rest is still a program.
+#pragma once
+
+#include <af/stream.h>
+#include <arrayfire.h>
+#include <fmt/core.h>
+
+#include <span>
+
+#include "tensor.h"
+
+namespace random_programs {
+
+/// One expression: its source, what it should be, and what the library makes of it.
+struct Value {
+  std::string text;
+  Tensor host;
+  af::array array;
+};
+
+class Draw {
+ public:
+  explicit Draw(std::uint64_t seed) : state_(seed) {}
+
+  std::uint64_t bits();
+  /// Both ends are included.
+  std::int64_t between(std::int64_t low, std::int64_t high) { return low + bits() % (high - low + 1); }
+  bool one_in(int chances) { return bits() % chances == 0; }
+  auto among(const auto& choices) { return choices[bits() % std::size(choices)]; }
+  /// Mostly near the sizes of vectors, tiles and chunks.
+  std::int64_t extent(std::int64_t most);
+  /// Mostly one whose extent is above 1.
+  int axis_of(const Dims& dims);
+
+ private:
+  std::uint64_t state_;
+};
+
+/// What all steps of a program share.
+struct Setting {
+  Dims shape;
+  af_dtype type;
+  std::int64_t most_elements;
+  bool uses_streams;
+};
+
+struct Mismatch {
+  std::string text;
+};
+
+class Machine {
+ public:
+  static constexpr int kVariables = 6;
+
+  explicit Machine(const Setting& chosen);
+
+  /// \throws Mismatch
+  void run(std::uint64_t step);
+  void check_all();
+  /// All that has run, as a file.
+  std::string source() const;
+
+  // For the operations:
+  Value input(const Dims& dims, af_dtype type);
+  /// A variable that broadcasts with `other`, or else new data that does.
+  Value partner_of(const Value& other);
+  Dims fitting(const Dims& dims) const;
+  af_dtype any_type();
+  /// Mostly the one that was written last, so that little work is dead.
+  Value& any_variable();
+  void note(const std::string& line) { lines_ += "  " + line + "\n"; }
+
+  const Setting setting;
+  Draw draw{0};
+
+ private:
+  void assign(int variable, Value value);
+  void compute();
+  void evaluate();
+  void check(const Value& variable);
+  void switch_stream();
+
+  std::vector<af::Stream> streams_;
+  std::optional<af::StreamScope> scope_;
+  std::vector<Value> variables_;
+  int latest_ = 0;
+  std::string lines_;
+};
+
+af::dim4 to_dim4(const Dims& dims);
+/// Such as "3, 4, 1, 1".
+std::string listed(const Dims& numbers);
+
+/// These throw `Unsuitable` before they change anything.
+using Operation = Value (*)(Machine&, const Value&);
+using Assignment = void (*)(Machine&, Value& target);
+
+std::span<const Operation> elementwise_operations();
+std::span<const Operation> rearrangements();
+std::span<const Operation> folds();
+std::span<const Assignment> assignments();
+
+}  // namespace random_programs

@@ -1,0 +1,147 @@
+#include "tensor.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace random_programs {
+namespace {
+
+std::ptrdiff_t rank_of(af_dtype type) { return std::ranges::find(kTypesByRank, type) - kTypesByRank.begin(); }
+
+/// Calls `use` with a value of the type of one part of a floating element.
+template <typename Use>
+auto with_part(af_dtype type, Use use) {
+  if (type == f16) return use(_Float16{});
+  return type == f32 || type == c32 ? use(float{}) : use(double{});
+}
+
+}  // namespace
+
+void require(bool condition) {
+  if (!condition) throw Unsuitable();
+}
+
+const char* name_of(af_dtype type) {
+  return std::array{"b8",  "s8",  "u8",  "s16", "u16", "s32", "u32",
+                    "s64", "u64", "f16", "f32", "f64", "c32", "c64"}[rank_of(type)];
+}
+
+int bytes_in(af_dtype type) { return std::array{1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 8, 16}[rank_of(type)]; }
+
+af_dtype common_type(af_dtype a, af_dtype b) {
+  if ((a == f64 && b == c32) || (a == c32 && b == f64)) return c64;
+  return rank_of(a) > rank_of(b) ? a : b;
+}
+
+af_dtype sum_type(af_dtype type) {
+  if (type == f16) return f32;
+  if (bytes_in(type) >= 4) return type;
+  return type == s8 || type == s16 ? s32 : u32;
+}
+
+std::uint64_t bits_of(const Number& whole) {
+  return whole.re < 0 ? static_cast<std::int64_t>(whole.re) : static_cast<std::uint64_t>(whole.re);
+}
+
+Number from_bits(af_dtype type, std::uint64_t bits) {
+  const int unused = 64 - 8 * bytes_in(type);
+  if (is_unsigned(type)) return {static_cast<long double>(bits << unused >> unused)};
+  return {static_cast<long double>(static_cast<std::int64_t>(bits << unused) >> unused)};
+}
+
+Number rounded(af_dtype type, const Number& x) {
+  return with_part(type, [&]<typename T>(T) { return Number{static_cast<T>(x.re), static_cast<T>(x.im)}; });
+}
+
+std::int64_t count_of(const Dims& dims) { return dims[0] * dims[1] * dims[2] * dims[3]; }
+
+Dims with(Dims dims, int axis, std::int64_t value) {
+  dims[axis] = value;
+  return dims;
+}
+
+std::size_t Tensor::offset_of(const Dims& at) const {
+  std::size_t offset = 0;
+  for (int axis = 3; axis >= 0; --axis) offset = offset * dims[axis] + (dims[axis] == 1 ? 0 : at[axis]);
+  return offset;
+}
+
+std::string Tensor::bytes() const {
+  std::string memory;
+  const std::size_t size = bytes_in(type);
+  for (const Number& x : values) {
+    const auto append = [&](const auto& parts) {
+      memory.append(reinterpret_cast<const char*>(&parts), size);
+    };
+    if (is_floating(type))
+      with_part(type, [&]<typename T>(T) { append(std::array{static_cast<T>(x.re), static_cast<T>(x.im)}); });
+    else
+      append(bits_of(x));
+  }
+  return memory;
+}
+
+Tensor Tensor::from_bytes(af_dtype type, const Dims& dims, const std::string& bytes) {
+  Tensor tensor{type, dims};
+  const std::size_t size = bytes_in(type);
+  for (std::size_t at = 0; at < bytes.size(); at += size) {
+    const auto read = [&](auto parts) {
+      std::memcpy(&parts, &bytes[at], size);
+      return parts;
+    };
+    const auto floating = [&]<typename T>(T) {
+      const auto [re, im] = read(std::array<T, 2>{});
+      return Number{re, im};
+    };
+    tensor.values.push_back(is_floating(type) ? with_part(type, floating)
+                                              : from_bits(type, read(std::uint64_t{})));
+  }
+  return tensor;
+}
+
+void for_each_position(const Dims& dims, const std::function<void(const Dims&)>& visit) {
+  Dims at{};
+  for (at[3] = 0; at[3] < dims[3]; ++at[3])
+    for (at[2] = 0; at[2] < dims[2]; ++at[2])
+      for (at[1] = 0; at[1] < dims[1]; ++at[1])
+        for (at[0] = 0; at[0] < dims[0]; ++at[0]) visit(at);
+}
+
+Tensor tabulate(af_dtype type, const Dims& dims, const std::function<Number(const Dims&)>& element) {
+  Tensor made{type, dims};
+  made.values.reserve(count_of(dims));
+  for_each_position(dims, [&](const Dims& at) { made.values.push_back(element(at)); });
+  return made;
+}
+
+Tensor cast(const Tensor& in, af_dtype type) {
+  if (in.type == type) return in;
+  require(is_complex(type) || type == b8 || !is_complex(in.type));
+  return tabulate(type, in.dims, [&](const Dims& at) {
+    const Number& x = in[at];
+    if (type == b8) return Number{x.is_set() ? 1.0L : 0.0L};
+    if (is_floating(type)) return rounded(type, x);
+    require(!is_floating(in.type) || std::abs(x.re) < 0x1p31L);
+    return from_bits(type, bits_of(x));
+  });
+}
+
+std::optional<Dims> broadcast(const Dims& a, const Dims& b) {
+  Dims both{};
+  for (int axis = 0; axis < 4; ++axis) {
+    if (a[axis] != b[axis] && a[axis] != 1 && b[axis] != 1) return std::nullopt;
+    both[axis] = std::max(a[axis], b[axis]);
+  }
+  return both;
+}
+
+void require_exact_sum(af_dtype type, const Number& term, long double& magnitudes) {
+  if (!std::isfinite(term.re) && !is_complex(type)) return;
+  magnitudes += std::abs(term.re) + std::abs(term.im);
+  require(magnitudes <= (type == f64 || type == c64 ? 0x1p53L : 0x1p24L) &&
+          term == Number{static_cast<long double>(static_cast<std::int64_t>(term.re)),
+                         static_cast<long double>(static_cast<std::int64_t>(term.im))});
+}
+
+}  // namespace random_programs
