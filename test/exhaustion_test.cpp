@@ -168,7 +168,11 @@ void take_a_million_steps() {
 TEST(LongLoop, WithNoEvalHoldsFlatMemoryStackAndKernelCount) {
   pthread_attr_t small_stack;
   pthread_attr_init(&small_stack);
+#ifdef __SANITIZE_ADDRESS__
+  pthread_attr_setstacksize(&small_stack, 8 << 20);  // Its frames are several times larger.
+#else
   pthread_attr_setstacksize(&small_stack, 1 << 20);
+#endif
   pthread_t thread{};
   ASSERT_EQ(
       pthread_create(

@@ -68,6 +68,15 @@ TEST(IndexLists, LeaveARangeBesideThemItsStartAndStep) {
   EXPECT_THAT(to_vector<int>(m.row(1)), ElementsAre(1, 3, -3, 7, 9, -2, 13, 15, -1));
 }
 
+TEST(IndexLists, AKeptPartKeepsItsTemporaryIndexAlive) {
+  array x{10, 20, 30};
+  auto part = x(array{2, 0} + 0);
+  const array other{1, 1};
+  EXPECT_THAT(to_vector<int>(part), ElementsAre(30, 10));
+  part = other;
+  EXPECT_THAT(to_vector<int>(x), ElementsAre(1, 20, 1));
+}
+
 TEST(IndexLists, TheLastOfSeveralWritesWins) {
   for (const dim_t count : {1, 67, 200001}) {
     const std::vector<int> rows = positions(count, 501), columns{2, 0, 2};

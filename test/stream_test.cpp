@@ -98,6 +98,20 @@ TEST(Streams, BlocksAreReusedOnTheirStreamAtOnceAndOnOthersWhenItIsDone) {
   EXPECT_LE(blocks_held() - before, 2);
 }
 
+TEST(Streams, AProducerThatRunsAheadOfItsConsumerHoldsFewBlocks) {
+  af::deviceGC();
+  const size_t before = blocks_held();
+  const Stream consumer;
+  array total = filled(0);
+  for (int turn = 0; turn < 60; ++turn) {
+    const array item = filled(turn);
+    const StreamScope scope(consumer);
+    total = turn % 20 == 0 ? slowly(total + item) : (total + item).copy();
+  }
+  EXPECT_THAT(to_vector<int>(total), Each(59 * 30));
+  EXPECT_LE(blocks_held() - before, 16);
+}
+
 TEST(Streams, CopiesFromAndToPinnedMemoryFormAPipeline) {
   constexpr int kChunks = 6;
   int *const in = af::pinned<int>(kChunks * kCount), *const out = af::pinned<int>(kChunks * kCount);
@@ -177,6 +191,39 @@ TEST(Streams, ThreadsOnTheirOwnShareInputsAndHandOverResults) {
     });
   threads.clear();
   for (const array& result : results) EXPECT_THAT(to_vector<int>(result), Each(155));
+}
+
+TEST(Streams, DrawsOfOneMersenneEngineKeepTheirOrder) {
+  const auto draws = [](const std::optional<Stream>& other) {
+    af::randomEngine engine(AF_RANDOM_ENGINE_MERSENNE, 5);
+    const auto draw = [&] { return af::randu(1 << 19, u32, engine)(af::seq(kCount)).copy(); };
+    const array first = draw();
+    std::optional<StreamScope> scope;
+    if (other) scope.emplace(*other);
+    const array delay = slowly(first), second = draw();
+    scope.reset();
+    return to_vector<unsigned>(af::join(0, delay, second, draw()));
+  };
+  const std::vector<unsigned> expected = draws(std::nullopt);
+  EXPECT_EQ(draws(Stream()), expected);
+}
+
+TEST(Streams, UnlockingCountsAsAWriteOnTheCurrentStream) {
+  const Stream writer;
+  int* const out = af::pinned<int>(kCount);
+  three_times([&](int turn) {
+    const array lent = filled(0);
+    lent.device<int>();
+    {
+      // This stands for the user's own work on the array.
+      const StreamScope scope(writer);
+      writer.download(slowly(filled(turn)), out);
+      lent.unlock();
+    }
+    EXPECT_EQ(af::sum<int>(lent), 0);
+    EXPECT_EQ(out[kCount - 1], turn);
+  });
+  af::freePinned(out);
 }
 
 TEST(Streams, MemoryForTheUsersWorkIsDenseAndWritingLeavesCopiesAlone) {

@@ -25,6 +25,7 @@ class AFAPI Communicator {
  public:
   /// All ranks of `ranks` make it together, after `MPI_Init`. Its messages never meet the program's own.
   /// \param takeLocalGpu On CUDA, whether to make this thread's device the one of its rank on its machine.
+  /// Only the process's first communicator does.
   explicit Communicator(MPI_Comm ranks = MPI_COMM_WORLD, bool takeLocalGpu = true);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;

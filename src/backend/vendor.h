@@ -17,6 +17,7 @@ struct Place {
 
 /// What every call is given to work with. Its pointers are addresses in the device's memory.
 struct Workspace {
+  const void* device = nullptr;  ///< Only tells one from another.
   void* queue = nullptr;
   /// Gives a number of bytes that the work queued by this call may use.
   std::function<void*(std::uint64_t)> allocate;

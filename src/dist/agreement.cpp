@@ -1,5 +1,6 @@
 #include "dist/agreement.h"
 
+#include <af/backend.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -31,6 +32,7 @@ Intent::Intent(const char* name, const af::array& in, std::array<dim_t, 3> other
       arguments(others),
       type(in.type()),
       is_sparse(in.issparse()),
+      is_on_host(af::getBackendId(in) == AF_BACKEND_CPU),
       can_use_nccl(suits_nccl) {
   std::snprintf(function.data(), function.size(), "%s", name);
 }
@@ -83,6 +85,8 @@ void Party::prepare(const char* function, const std::function<void()>& work) con
     note(error.err(), error.message());
   } catch (const std::bad_alloc&) {
     note(AF_ERR_NO_MEM, "the host is out of memory");
+  } catch (const std::exception& error) {
+    note(AF_ERR_UNKNOWN, error.what());
   }
   const std::vector<Outcome> all = exchange(own, kOutcomeTag);
   for (std::size_t place = 0; place < all.size(); ++place)

@@ -25,6 +25,7 @@ struct Intent {
   std::array<dim_t, 3> arguments{};
   af_dtype type = f32;
   bool is_sparse = false;
+  bool is_on_host = false;
   bool can_use_nccl = false;
 };
 

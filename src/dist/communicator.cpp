@@ -4,6 +4,7 @@
 #include <af/dist.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "backend/support.h"
 #include "backend/trace.h"
@@ -58,7 +59,10 @@ class Communicator::State : public OwnRanks {
   State(MPI_Comm users, bool takes_local_gpu) : OwnRanks(users) {
     const int local = local_rank();
     everybody().prepare("Communicator", [&] {
-      if (takes_local_gpu && getActiveBackend() == AF_BACKEND_CUDA) setDevice(local % getDeviceCount());
+      // A later one may hold only some of the machine's ranks, and would number them anew.
+      static std::atomic_flag has_placed;
+      if (getActiveBackend() == AF_BACKEND_CUDA && !has_placed.test_and_set() && takes_local_gpu)
+        setDevice(local % getDeviceCount());
       gpu_ = Place::active();
     });
     const bool has_cuda = gpu_.backend == AF_BACKEND_CUDA;
@@ -97,7 +101,14 @@ class Communicator::State : public OwnRanks {
     Arrival result;
     party.prepare(function, [&] { result = plan(shipment, all); });
     shipment.run();
-    return result ? result() : array();
+    array arrived;
+    const auto deliver = [&] { arrived = result ? result() : array(); };
+    // The way back from the host takes memory too.
+    if (uses_nccl || std::ranges::all_of(all, &Intent::is_on_host))
+      deliver();
+    else
+      party.prepare(function, deliver);
+    return arrived;
   }
 
  private:

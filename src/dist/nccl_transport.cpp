@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backend/support.h"
+#include "dist/agreement.h"
 #include "dist/transport.h"
 
 namespace fuse::dist {
@@ -48,16 +49,27 @@ class NcclTransport final : public Transport {
   }
 
   ~NcclTransport() override try {
-    nccl_.call<Comm>("ncclCommDestroy", comm_);
+    nccl_.call<Comm>(has_failed_ ? "ncclCommAbort" : "ncclCommDestroy", comm_);
   } catch (const std::exception&) {
     return;  // At exit, the driver may be gone already.
   }
 
   void run(std::span<const Transfer> transfers) override {
+    if (has_failed_)
+      fail(AF_ERR_RUNTIME, "an earlier call to NCCL failed, so this communicator can carry no more");
+    cudaStream_t stream = afcu::getStream(device_);
+    has_failed_ = true;
     nccl_.call<>("ncclGroupStart");
-    for (const Transfer& transfer : transfers)
-      if (transfer.count > 0) queue(transfer, afcu::getStream(device_));
+    try {
+      for (const Transfer& transfer : transfers)
+        if (transfer.count > 0) queue(transfer, stream);
+    } catch (const af::exception&) {
+      // A group that stayed open would swallow all of this thread's later calls.
+      nccl_.library.require<int()>("ncclGroupEnd")();
+      throw;
+    }
     nccl_.call<>("ncclGroupEnd");
+    has_failed_ = false;
   }
 
  private:
@@ -86,6 +98,7 @@ class NcclTransport final : public Transport {
   const Nccl& nccl_ = immortal<Nccl>();
   const int device_ = af::getDevice();
   Comm comm_ = nullptr;
+  bool has_failed_ = false;
 };
 
 struct Candidate {
@@ -109,7 +122,9 @@ std::unique_ptr<Transport> open_nccl(MPI_Comm ranks, std::string& obstacle) {
   int rank = 0, size = 0;
   check_mpi(MPI_Comm_rank(ranks, &rank), kAction);
   check_mpi(MPI_Comm_size(ranks, &size), kAction);
-  const Candidate own = own_candidacy();
+  const Party everybody(ranks, rank, size);
+  Candidate own;
+  everybody.prepare("Communicator", [&] { own = own_candidacy(); });
   std::vector<Candidate> all(size);
   check_mpi(MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, ranks), kAction);
   for (int other = 0; other < size && obstacle.empty(); ++other) {
@@ -121,17 +136,14 @@ std::unique_ptr<Transport> open_nccl(MPI_Comm ranks, std::string& obstacle) {
   }
   if (!obstacle.empty()) return nullptr;
 
-  struct {
-    int result = 0;
-    UniqueId id{};
-  } meeting;
-  if (rank == 0)
-    meeting.result = immortal<Nccl>().library.require<int(UniqueId*)>("ncclGetUniqueId")(&meeting.id);
-  check_mpi(MPI_Bcast(&meeting, sizeof meeting, MPI_BYTE, 0, ranks), kAction);
-  if (meeting.result != 0)
-    fail(AF_ERR_RUNTIME, "ncclGetUniqueId failed on rank 0 with error {}; NCCL_DEBUG=WARN has it say more",
-         meeting.result);
-  return std::make_unique<NcclTransport>(meeting.id, rank, size);
+  UniqueId id{};
+  everybody.prepare("Communicator", [&] {
+    if (rank == 0) immortal<Nccl>().call<UniqueId*>("ncclGetUniqueId", &id);
+  });
+  check_mpi(MPI_Bcast(&id, sizeof id, MPI_BYTE, 0, ranks), kAction);
+  std::unique_ptr<Transport> transport;
+  everybody.prepare("Communicator", [&] { transport = std::make_unique<NcclTransport>(id, rank, size); });
+  return transport;
 }
 
 }  // namespace fuse::dist

@@ -15,7 +15,7 @@ enum class Holder : std::uint8_t {
 
 /// Hands out one kind of memory on one device: our pool, or the user's own manager. Thread-safe.
 ///
-/// A block may be handed out again while queued kernels still use it, but only to their own stream.
+/// A block may be handed out again while queued kernels still use it, but only to work that runs after them.
 class Allocator {
  public:
   virtual backend::Address allocate(std::uint64_t bytes, Holder holder) = 0;

@@ -42,11 +42,12 @@ void Buffer::order_read() {
   if (!device_.streams.are_several()) return;
   const StreamPtr& reader = device_.streams.current();
   const std::scoped_lock lock(device_.streams.tracking);
+  read_while_lent_ = read_while_lent_ || is_lent();
   const bool is_new = std::ranges::count(users(), reader) == 0;
-  if (reader == users_.front() || !(is_new || is_lent())) return;
+  if (reader == users_.front() || !(is_new || read_while_lent_)) return;
   const MarkPtr written = written_ ? written_ : users_.front()->mark();
   reader->wait_for(written);
-  if (!is_lent()) written_ = written;
+  if (!read_while_lent_) written_ = written;
   if (!is_new) return;
   // A buffer may outlive any number of streams.
   users_.erase(std::remove_if(users_.begin() + 1, users_.end(), std::mem_fn(&Stream::is_closed)),
@@ -62,6 +63,7 @@ void Buffer::order_write() {
     if (user != writer) writer->wait_for(user->mark());
   users_ = {writer};
   written_ = nullptr;
+  read_while_lent_ = false;
 }
 
 backend::Address Buffer::ordered_address() {

@@ -53,7 +53,8 @@ class Buffer {
   Device& device_;
   /// The stream of the last write, and then those that have read since. If it is empty, the main one.
   std::vector<StreamPtr> users_ = first_users(device_);
-  MarkPtr written_;  ///< If null, the write may lie anywhere in its stream.
+  MarkPtr written_;               ///< If null, the write may lie anywhere in its stream.
+  bool read_while_lent_ = false;  ///< If so, having waited once for the writer is not enough.
   Allocator* allocator_ = nullptr;
   backend::Address address_;
   std::function<void()> on_release_;

@@ -17,6 +17,9 @@ constexpr int kDefaultMaxBlocks = 1000;
 constexpr std::uint64_t kSmallestClass = 16;
 constexpr std::uint64_t kClassesPerDoubling = 16;
 constexpr std::uint64_t kAlwaysCachedBytes = 64 << 20;
+/// With this many of a size still in other streams' work, a stream waits for the oldest and takes no more
+/// (`overlap`).
+constexpr std::size_t kMostBusyBlocks = 8;
 
 std::uint64_t round_up(std::uint64_t bytes, std::uint64_t step) { return (bytes + step - 1) / step * step; }
 
@@ -49,8 +52,7 @@ backend::Address MemoryPool::allocate(std::uint64_t bytes, Holder holder) {
   if (holder != Holder::Scratch) block.reported = rounded;
   block.user = holder == Holder::User;
   block.arrays = block.user ? 0 : 1;
-  // A buffer knows of this stream, and any other is done.
-  if (!block.user) block.uses.clear();
+  block.uses.clear();
   most_in_use_ = std::max(most_in_use_, bytes_in_use_ += capacity);
   return address;
 }
@@ -58,18 +60,20 @@ backend::Address MemoryPool::allocate(std::uint64_t bytes, Holder holder) {
 backend::Address MemoryPool::take_cached(std::uint64_t capacity) {
   const auto found = cached_.find(capacity);
   if (found == cached_.end()) return 0;
-  const auto is_no_obstacle = [&](Use& use) {
-    if (use.stream == streams_.current()) return true;
-    if (!use.end) use.end = use.stream->mark();
-    return !use.end || use.end->is_reached();
+  const StreamPtr& own = streams_.current();
+  const auto is_ready = [&](backend::Address address) {
+    return !streams_.are_several() || std::ranges::all_of(blocks_[address].uses, [&](const Use& use) {
+      return use.stream == own || !use.end || use.end->is_reached();
+    });
   };
   std::vector<backend::Address>& addresses = found->second;
-  const auto last = std::find_if(addresses.rbegin(), addresses.rend(), [&](backend::Address address) {
-    return !streams_.are_several() || std::ranges::all_of(blocks_[address].uses, is_no_obstacle);
-  });
-  if (last == addresses.rend()) return 0;
-  const backend::Address address = *last;
-  addresses.erase(std::prev(last.base()));
+  auto chosen = std::find_if(addresses.rbegin(), addresses.rend(), is_ready);
+  if (chosen == addresses.rend()) {
+    if (addresses.size() < kMostBusyBlocks) return 0;
+    for (const Use& use : blocks_[*--chosen].uses) own->wait_for(use.end);
+  }
+  const backend::Address address = *chosen;
+  addresses.erase(std::prev(chosen.base()));
   bytes_cached_ -= capacity;
   return address;
 }
@@ -77,9 +81,11 @@ backend::Address MemoryPool::take_cached(std::uint64_t capacity) {
 backend::Address MemoryPool::take_from_device(std::uint64_t capacity, std::uint64_t requested) {
   backend::Address address = 0;
   if (requested <= native_.bytes) {
-    // A cache that has outgrown the program's peak need holds sizes that it no longer asks for.
-    const bool outgrown =
-        bytes_cached_ > std::max(2 * most_in_use_, kAlwaysCachedBytes) || blocks_.size() >= max_blocks_;
+    // A cache that has outgrown the program's peak need holds sizes that it no longer asks for, unless it is
+    // only waiting for other streams.
+    const bool is_busy = cached_.contains(capacity) && !cached_[capacity].empty();
+    const bool outgrown = (!is_busy && bytes_cached_ > std::max(2 * most_in_use_, kAlwaysCachedBytes)) ||
+                          blocks_.size() >= max_blocks_;
     if (outgrown || bytes_in_use_ + bytes_cached_ + capacity > native_.bytes / 4 * 3) release_cached();
     address = native_.allocate(capacity);
     if (address == 0) {
@@ -119,10 +125,7 @@ MemoryPool::Block& MemoryPool::find(backend::Address address) {
 void MemoryPool::release(backend::Address address, Holder holder, std::span<const StreamPtr> users) {
   const std::scoped_lock lock(mutex_);
   Block& block = find(address);
-  for (const StreamPtr& user : users) {
-    std::erase_if(block.uses, [&](const Use& use) { return use.stream == user || use.stream->is_closed(); });
-    block.uses.push_back({user, nullptr});
-  }
+  for (const StreamPtr& user : users) block.uses.push_back({user, user->mark()});
   if (holder == Holder::User)
     block.user = false;
   else
@@ -158,7 +161,8 @@ void MemoryPool::give_to_device(backend::Address address) {
   trace(Channel::Memory, "gave back {} bytes at {:#x} on {}", blocks_[address].capacity, address,
         native_.name);
   const auto entry = blocks_.extract(address);
-  for (const Use& use : entry.mapped().uses) use.stream->finish();
+  for (const Use& use : entry.mapped().uses)
+    if (use.end) native_.driver.wait(use.end->event());
   native_.release(address);
 }
 

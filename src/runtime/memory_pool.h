@@ -65,7 +65,7 @@ class MemoryPool final : public Allocator {
   std::atomic<std::uint64_t> step;
 
  private:
-  /// A stream's work on a block. Its end is marked only once another stream wants the block.
+  /// A stream's work on a block that has been let go of.
   struct Use {
     StreamPtr stream;
     MarkPtr end;
@@ -82,7 +82,7 @@ class MemoryPool final : public Allocator {
     bool in_use() const { return arrays > 0 || user; }
   };
 
-  /// 0 if this thread's stream can have none at once.
+  /// One that this thread's stream may use, or 0.
   backend::Address take_cached(std::uint64_t capacity);
   backend::Address take_from_device(std::uint64_t capacity, std::uint64_t requested);
   Block& find(backend::Address address);

@@ -28,12 +28,14 @@ void Stream::finish() {
 }
 
 void Stream::close() {
-  const std::scoped_lock lock(mutex_);
   // Even if waiting fails, the user may now destroy the queue.
   struct Closer {
-    std::atomic<bool>& closed;
-    ~Closer() { closed = true; }
-  } const closer{closed_};
+    Stream& stream;
+    ~Closer() {
+      const std::scoped_lock lock(stream.mutex_);
+      stream.closed_ = true;
+    }
+  } const closer{*this};
   driver_.synchronize(queue);
 }
 
@@ -73,13 +75,16 @@ void Streams::close(const StreamPtr& stream) {
   opened_.erase(found);
 }
 
+std::vector<StreamPtr> Streams::all() {
+  std::vector<StreamPtr> streams{main_};
+  const std::scoped_lock lock(mutex_);
+  for (const Opened& each : opened_) streams.push_back(each.stream);
+  return streams;
+}
+
 void Streams::finish_all() {
-  driver_.synchronize(main_->queue);
-  if (!are_several()) return;
-  std::unique_lock lock(mutex_);
-  const std::vector<Opened> opened = opened_;
-  lock.unlock();
-  for (const Opened& each : opened) each.stream->finish();
+  if (!are_several()) return driver_.synchronize(main_->queue);
+  for (const StreamPtr& stream : all()) stream->finish();
 }
 
 }  // namespace fuse

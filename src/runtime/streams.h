@@ -81,6 +81,8 @@ class Streams {
   /// \param users The user's queue, or nothing for one of ours.
   StreamPtr open(std::optional<backend::Queue> users);
   void close(const StreamPtr& stream);
+  /// The main one first.
+  std::vector<StreamPtr> all();
   void finish_all();
 
   /// Guards what each of the device's buffers knows of its streams.

@@ -1,6 +1,7 @@
 #include "runtime/user_manager.h"
 
 #include <array>
+#include <list>
 #include <string>
 #include <utility>
 
@@ -18,6 +19,18 @@ std::atomic<UserManager*>& post(af_backend backend, MemoryKind kind) {
 
 void check(af_err result, const char* callback) {
   if (result != AF_SUCCESS) fail(result, "the memory manager's {} callback failed", callback);
+}
+
+/// An object that lives until the process ends.
+template <typename T, typename... Args>
+T& make_lasting(Args&... args) {
+  struct Kept {
+    std::mutex mutex;
+    std::list<T> objects;
+  };
+  auto& [mutex, objects] = immortal<Kept>();
+  const std::scoped_lock lock(mutex);
+  return objects.emplace_back(args...);
 }
 
 }  // namespace
@@ -104,6 +117,8 @@ class UserManager::Adapter final : public Allocator {
   const NativeMemory& memory_;
 };
 
+UserManager& UserManager::create() { return make_lasting<UserManager>(); }
+
 UserManager* UserManager::in_charge(af_backend backend, MemoryKind kind) {
   return post(backend, kind).load(std::memory_order_acquire);
 }
@@ -140,7 +155,7 @@ Allocator& UserManager::serving(const NativeMemory& memory) {
   const std::scoped_lock lock(mutex_);
   Adapter*& adapter = adapters_[&memory];
   if (adapter == nullptr) {
-    adapter = new Adapter(*this, memory);  // Buffers point to it for as long as they like.
+    adapter = &make_lasting<Adapter>(*this, memory);  // Buffers point to it for as long as they like.
     if (callbacks.add_memory_management != nullptr) callbacks.add_memory_management(this, memory.device);
   }
   return *adapter;

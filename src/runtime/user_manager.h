@@ -31,6 +31,8 @@ class UserManager {
     af_memory_manager_remove_memory_management_fn remove_memory_management = nullptr;
   };
 
+  static UserManager& create();
+
   /// The manager of that memory on all of a backend's devices, or null if the pools serve it.
   static UserManager* in_charge(af_backend backend, MemoryKind kind);
   /// Shuts down the manager in charge, if any, and then starts `manager`, if not null.

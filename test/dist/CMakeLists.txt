@@ -9,6 +9,9 @@ set(job OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1
   OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=127.0.0.0/8 OMPI_MCA_mpi_yield_when_idle=1 NCCL_SOCKET_IFNAME=lo)
 
+# Open MPI leaks, in modules that are gone by the time that a sanitizer could name them.
+list(APPEND job LSAN_OPTIONS=detect_leaks=0)
+
 function(add_job backend name ranks program)
   add_test_on(${backend} ${name} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}> ${ARGN})
   set_property(TEST ${name}.${backend} APPEND PROPERTY ENVIRONMENT ${job})

@@ -94,6 +94,14 @@ void move_between_gpus() {
   }
 }
 
+/// The stand-in driver has 4 GB, and runs no kernels.
+void add_up_more_than_fits() {
+  array total = af::constant(0, 200'000'000);
+  for (int turn = 0; turn < 20; ++turn) total += af::constant(turn, 200'000'000).copy();
+  total.eval();
+  std::cout << "it fitted\n";
+}
+
 /// The stand-in driver never finishes a stream's work.
 void free_a_block_that_a_stream_reads() {
   const af::Stream stream;
@@ -132,6 +140,7 @@ int main(int argc, char** argv) try {
       {"fault", fault_in_a_kernel},
       {"first", [] { af::saveArray("first", array{1, 2}, "file"); }},
       {"names", use_names_that_a_shell_would_run},
+      {"hoard", add_up_more_than_fits},
       {"move", move_between_gpus},
       {"free", free_a_block_that_a_stream_reads}};
   argc == 3 ? save(argv[2]) : tasks.at(argv[1])();

@@ -93,6 +93,10 @@ TEST_F(StandIn, ReportsALostContextAndTheCpuGoesOn) {
               AllOf(SucceedsWith("context is lost"), SucceedsWith("the CPU gives 5")));
 }
 
+TEST_F(StandIn, PendingWorkDoesNotHoardTheDevicesMemory) {
+  EXPECT_THAT(hazard(kStandIn, "hoard"), SucceedsWith("it fitted"));
+}
+
 TEST_F(StandIn, CopiesBetweenGpusInOrderAndLinksThoseThatCanBe) {
   EXPECT_EQ(hazard(kStandIn + "STAND_IN_LOG=1", "move | grep -v wait").output,
             "hold on GPU 1\nlink on GPU 1\ncopy across on GPU 1\nhold on GPU 0\ndevice 1 has 8\n"

@@ -34,7 +34,7 @@ void* allocate(const NativeMemory& memory, size_t bytes) {
 }  // namespace
 
 af_err af_create_memory_manager(af_memory_manager* manager) {
-  return produce(manager, [&] { return new UserManager(); });
+  return produce(manager, [&] { return &UserManager::create(); });
 }
 
 af_err af_release_memory_manager(af_memory_manager manager) {

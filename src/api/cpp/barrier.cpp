@@ -71,7 +71,7 @@ backend::Workspace workspace_on(Device& device) {
   const auto locate = [&device](const void* address) {
     return device.driver->locate(std::bit_cast<backend::Address>(address));
   };
-  return {device.queue(), allocate, locate};
+  return {&device, device.queue(), allocate, locate};
 }
 
 }  // namespace fuse::api

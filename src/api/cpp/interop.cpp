@@ -39,7 +39,10 @@ void array::lock() const {
 }
 
 void array::unlock() const {
-  if (isLocked()) set_lock(*buffer_of(*this), false);
+  if (!isLocked()) return;
+  // The user's own work may still be queued on this thread's stream.
+  buffer_of(*this)->order_write();
+  set_lock(*buffer_of(*this), false);
 }
 
 bool array::isLocked() const {

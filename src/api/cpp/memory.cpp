@@ -29,11 +29,11 @@ void* take(MemoryKind kind, size_t bytes) {
 void give_back(MemoryKind kind, const void* memory) {
   if (memory == nullptr) return;
   Device& device = active_device();
-  std::vector<StreamPtr> users;
-  if (device.streams.are_several() && kind == MemoryKind::Device)
-    users = {device.streams.main(), device.streams.current()};
-  // The host may reuse pinned memory at once, and any stream may be copying it.
-  if (device.streams.are_several() && kind == MemoryKind::Pinned) device.streams.finish_all();
+  // Any stream may be using it, and the host may reuse pinned memory at once.
+  std::vector<StreamPtr> users =
+      device.streams.are_several() ? device.streams.all() : std::vector<StreamPtr>();
+  if (kind == MemoryKind::Pinned)
+    for (const StreamPtr& user : std::exchange(users, {})) user->finish();
   device.allocator(kind).release(device.pool(kind).native().from_user(memory), Holder::User, users);
 }
 

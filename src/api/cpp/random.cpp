@@ -70,6 +70,7 @@ NodePtr twisted_words(Device& device, State& state, std::int64_t count) {
     state.rings = writable_copy(
         graph::random(device, u32, Shape(Twister::kRing, Twister::kStreams), {.seed = state.seed}));
   if (state.rings->device != &device) state.rings = writable_copy(move_to(device, state.rings));
+  state.rings->stored()->buffer->order_write();
   NodePtr words = uninitialised(device, u32, Shape(count));
   for (std::int64_t done = 0; done < count;) {
     const std::int64_t part = std::min<std::int64_t>(count - done, kRound - state.words_twisted % kRound);

@@ -15,7 +15,7 @@ namespace fuse::cuda {
 template <typename State>
 class Lease {
  public:
-  explicit Lease(const backend::Workspace& workspace) : slot_(slot_for(workspace.queue)), lock_(slot_.mutex) {
+  explicit Lease(const backend::Workspace& workspace) : slot_(slot_for(workspace)), lock_(slot_.mutex) {
     if (slot_.state == nullptr) slot_.state = new State(static_cast<cudaStream_t>(workspace.queue));
   }
 
@@ -27,14 +27,14 @@ class Lease {
     State* state = nullptr;
   };
 
-  static Slot& slot_for(void* queue) {
+  static Slot& slot_for(const backend::Workspace& workspace) {
     struct Slots {
       std::mutex mutex;
-      std::map<void*, Slot> by_queue;
+      std::map<std::pair<const void*, void*>, Slot> by_queue;
     };
     auto& [mutex, by_queue] = immortal<Slots>();
     const std::scoped_lock lock(mutex);
-    return by_queue[queue];
+    return by_queue[{workspace.device, workspace.queue}];
   }
 
   Slot& slot_;

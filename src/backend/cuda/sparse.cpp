@@ -80,7 +80,7 @@ class CusparseProducts final : public backend::SparseProducts {
  public:
   void multiply(const backend::Workspace& workspace, const backend::SparseSystem& job) const override {
     const std::scoped_lock lock(mutex_);
-    cusparseHandle_t& handle = handles_[workspace.queue];
+    cusparseHandle_t& handle = handles_[{workspace.device, workspace.queue}];
     if (handle == nullptr) check(cusparseCreate(&handle));
     check(cusparseSetStream(handle, static_cast<cudaStream_t>(workspace.queue)));
     multiply_with(handle, workspace, job);
@@ -88,7 +88,7 @@ class CusparseProducts final : public backend::SparseProducts {
 
  private:
   mutable std::mutex mutex_;
-  mutable std::map<void*, cusparseHandle_t> handles_;  ///< By queue, of which a device has one.
+  mutable std::map<std::pair<const void*, void*>, cusparseHandle_t> handles_;  ///< By queue, of which a device has one.
 };
 
 }  // namespace
