@@ -168,8 +168,8 @@ void take_a_million_steps() {
 TEST(LongLoop, WithNoEvalHoldsFlatMemoryStackAndKernelCount) {
   pthread_attr_t small_stack;
   pthread_attr_init(&small_stack);
-#ifdef __SANITIZE_ADDRESS__
-  pthread_attr_setstacksize(&small_stack, 8 << 20);  // Its frames are several times larger.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  pthread_attr_setstacksize(&small_stack, 8 << 20);  // A sanitizer needs several times as much.
 #else
   pthread_attr_setstacksize(&small_stack, 1 << 20);
 #endif

@@ -139,6 +139,11 @@ TEST(Tiling, ShortStridesAndNearGathersStayInsideTheirArray) {
   }
 }
 
+TEST(Tiling, TheResultOfOneSweepIsNotKeptAsTheRowOfAnother) {
+  const array sums = af::sum(af::floor(af::constant(1.5, 32, 31).copy()), 0);
+  EXPECT_THAT(to_vector<float>(sums + af::sum(sums, 1)), testing::Each(32 * 32));
+}
+
 TEST(Tiling, ACostlyRowIsReducedAndWrittenInOneKernel) {
   for (const dim_t width : {100, 16384}) {
     const Grid grid(dim4(width, 20));

@@ -1,5 +1,5 @@
-// An entry is the whole recipe, then the binary, then a checksum of both. Holding the recipe means that two
-// recipes with one name can never be mistaken for each other.
+// An entry is the whole recipe, then the binary after its size, then a checksum of all that. Holding the
+// recipe means that two recipes with one name can never be mistaken for each other.
 #pragma once
 
 #include <optional>

@@ -171,8 +171,9 @@ class Scheduler {
       return use.stage == uses.front().stage && use.direct && (use.path == 0 || use.sweep_axis == axis);
     };
     return !is_gpu_ && !stage.keeps_row && axis != Stage::kNoAxis && vertex.shape == stage.shape &&
-           vertex.step_calls && !is_complex(vertex.type) && uses.size() > 1 &&
-           std::ranges::count(uses, 0, &Use::path) == 1 && std::ranges::all_of(uses, is_in_row);
+           vertex.as<Elementwise>() != nullptr && vertex.step_calls && !is_complex(vertex.type) &&
+           uses.size() > 1 && std::ranges::count(uses, 0, &Use::path) == 1 &&
+           std::ranges::all_of(uses, is_in_row);
   }
 
   bool is_better_stored(const Vertex& vertex, const std::vector<Use>& uses) const {

@@ -55,6 +55,9 @@ std::string rewrite_entry(std::string bytes) {
 
 template <const io::Codec& kCodec>
 std::string rewrite_image(std::string bytes) {
+  // A codec is called only for the first bytes that it is known by.
+  if (bytes.size() < 2 || (bytes[0] == 'P' ? bytes[1] < '1' || bytes[1] > '6' : &kCodec == &io::kPnmCodec))
+    fail(AF_ERR_ARG, "it is of another format");
   const io::Bitmap bitmap = kCodec.decode(bytes);
   if (bitmap.height * bitmap.width > 1 << 16) fail(AF_ERR_SIZE, "it would take long");
   return bytes = kCodec.encode(bitmap);

@@ -132,8 +132,12 @@ void access_memory(const ir::Kernel& kernel, const ir::Instruction& access, cons
   with_element(kernel.arguments[access.detail], [&]<typename T, typename Element>(T, Element) {
     auto* const memory = std::bit_cast<Element*>(address) + access.component;
     const auto store = [&](const void* from, Element* to) {
+      const auto value = [=](int i) { return static_cast<Element>(static_cast<const T*>(from)[i]); };
+      if (!kernel[access.a].varying)
+        return for_each_element(kernel, access, r, count, [=](int i, std::int64_t at) { to[at] = value(i); });
+      // Several tasks of a scatter may write to one place.
       for_each_element(kernel, access, r, count, [=](int i, std::int64_t at) {
-        to[at] = static_cast<Element>(static_cast<const T*>(from)[i]);
+        std::atomic_ref(to[at]).store(value(i), std::memory_order_relaxed);
       });
     };
     if (access.op == Op::Load)
