@@ -74,7 +74,8 @@ std::string shrink(Program program, std::string report) {
     }
     for (int axis = 0; axis < 4; ++axis) {
       Program smaller = program;
-      if ((smaller.setting.shape[axis] /= 2) > 0) adopt_if_faulty(smaller);
+      smaller.setting.shape[axis] /= 2;
+      if (smaller.setting.shape[axis] > 0) adopt_if_faulty(smaller);
     }
   }
   return report;
@@ -98,7 +99,7 @@ int run(std::uint64_t first, std::uint64_t count, std::chrono::duration<double> 
     const Program program = generate(first + done);
     steps += program.steps.size();
     if (const std::optional<std::string> fault = find_fault(program)) {
-      std::cout << "// Seed " << first + done << " fails. Shrunk, it is:" << std::endl;
+      std::cout << "// Seed " << first + done << " fails. Shrunk, it is:\n" << std::flush;
       std::cout << shrink(program, *fault);
       return 1;
     }
