@@ -113,6 +113,8 @@ add_custom_target(arrayfuse-backends)
 function(add_module name)
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE arrayfuse arrayfuse-support)
+  # A call to one of the library's hidden functions then fails here, and not when the module loads.
+  target_link_options(${name} PRIVATE LINKER:-z,defs)
   add_dependencies(arrayfuse-backends ${name})
   if(name MATCHES "^arrayfuse-(cuda|opencl)")
     set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME ${CMAKE_MATCH_1})

@@ -18,7 +18,7 @@ namespace fuse::display {
 /// Finished pixels that are still on a device.
 struct Picture {
   Box box;
-  af::array pixels;  ///< Stored without gaps, at `memory`.
+  af::array pixels;  ///< Stored without gaps, at `memory`, and ready for the device's main stream.
   Device* device;
   const void* memory;
 };

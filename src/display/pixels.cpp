@@ -113,6 +113,8 @@ Picture picture_of(const array& image, const Palette& palette, const Box& box) {
   const array half_done = resize_columns(without_alpha(levels_of(image)), place.size.height);
   const array levels = resize_columns(half_done.T(), place.size.width);
   const NodePtr pixels = writable_copy(node_of(colours_of(levels, palette)), Holder::Array);
+  // The picture may be shown again long after this thread's stream is gone.
+  const Streams::Scope on_main(pixels->device->streams, pixels->device->streams.main());
   return {place, wrap(pixels), pixels->device, data_of(pixels)};
 }
 

@@ -88,8 +88,7 @@ class CusparseProducts final : public backend::SparseProducts {
 
  private:
   mutable std::mutex mutex_;
-  mutable std::map<std::pair<const void*, void*>, cusparseHandle_t>
-      handles_;  ///< By queue, of which a device has one.
+  mutable std::map<std::pair<const void*, void*>, cusparseHandle_t> handles_;  ///< By device and queue.
 };
 
 }  // namespace
