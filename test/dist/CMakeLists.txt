@@ -31,3 +31,11 @@ endforeach()
 add_job(opencl dist_2 2 dist_test --gtest_filter=Dist.*)
 add_job(compiled huge_dist 2 dist_test --gtest_filter=HugeDist.*)
 add_job(cuda huge_dist 1 dist_test --gtest_filter=HugeDist.*)
+
+if(TARGET stand_in_driver)
+  add_library(stand_in_nccl SHARED stand_in_nccl.cpp)
+  set_target_properties(stand_in_nccl PROPERTIES OUTPUT_NAME nccl SOVERSION 2 LIBRARY_OUTPUT_DIRECTORY stand_in)
+  add_job(cuda dist_stand_in 2 dist_test --gtest_filter=StandInDist.*)
+  set_property(TEST dist_stand_in.cuda APPEND PROPERTY ENVIRONMENT "STAND_IN_GPUS=90 90"
+    LD_LIBRARY_PATH=$<TARGET_FILE_DIR:stand_in_driver>:$<TARGET_FILE_DIR:stand_in_nccl>:$ENV{LD_LIBRARY_PATH})
+endif()

@@ -1,6 +1,7 @@
 // Every rank of an MPI job runs these, and a job may have any number.
 #include <af/dist.h>
 #include <af/stream.h>
+#include <dlfcn.h>
 
 #include <span>
 
@@ -154,6 +155,32 @@ TEST(Dist, RanksThatDisagreeAllFailAndCanGoOn) {
     EXPECT_TRUE(fails_with(AF_ERR_ARG, "both call send", [&] { world->send(x, 1 - world->rank()); }));
   }
   EXPECT_THAT(to_vector<float>(world->allReduce(x)), testing::Each(world->size()));
+}
+
+/// For two ranks, with stand-ins for NCCL and for a driver with two GPUs. They compute nothing.
+TEST(StandInDist, EachRankTakesItsGpuAndMakesMatchingCallsToNccl) {
+  const auto calls = [] {
+    std::string text;
+    reinterpret_cast<void (*)(std::string*)>(dlsym(dlopen("libnccl.so.2", RTLD_NOW), "stand_in_calls"))(
+        &text);
+    return text;
+  };
+  const std::string other = std::to_string(1 - world->rank());
+  ASSERT_EQ(world->transport(), "NCCL");
+  EXPECT_EQ(af::getDevice(), world->rank());
+  EXPECT_EQ(calls(), "init 2 7 " + std::to_string(world->rank()) + "; ");
+  const array x = af::constant(1, 5);
+  world->allReduce(x, AF_BINARY_MIN);
+  EXPECT_EQ(calls(), "start; allReduce 5 7 3; end; ");
+  world->reduceScatter(x, 0);
+  EXPECT_EQ(calls(), "start; reduce 3 0; reduce 2 1; end; ");
+  world->allGather(af::constant(1, 1 + world->rank()), 0);
+  EXPECT_EQ(calls(), "start; broadcast 4 0; broadcast 8 1; end; ");
+  world->exchangeHalo(x, 0, 2, AF_PAD_ZERO);
+  EXPECT_EQ(calls(), "start; send 8 " + other + "; receive 8 " + other + "; end; ");
+  EXPECT_TRUE(fails_with(AF_ERR_RUNTIME, "the stand-in failed", [&] { world->allReduce(x, AF_BINARY_MUL); }));
+  EXPECT_EQ(calls(), "start; end; ");
+  EXPECT_TRUE(fails_with(AF_ERR_RUNTIME, "an earlier call", [&] { world->allReduce(x); }));
 }
 
 TEST(HugeDist, CountsPass31Bits) {

@@ -86,6 +86,9 @@ CUresult cuDeviceGetCount(int* count) { return answer(count, capabilities().size
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return answer(device, ordinal); }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return answer(bytes, size_t{1} << 32); }
 
+#undef cuDeviceGetUuid
+extern "C" CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) { return answer(&uuid->bytes[0], device); }
+
 CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
   std::snprintf(name, length, "Stand-in %d", capabilities()[device]);
   return CUDA_SUCCESS;
