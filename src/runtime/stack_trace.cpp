@@ -30,7 +30,7 @@ bool is_in(const Frame& frame, std::initializer_list<std::string_view> libraries
 }
 
 bool is_system(const Frame& frame) {
-  return is_in(frame, {"libc.so", "libpthread.so", "libstdc++.so", "libgomp.so", "ld-linux"});
+  return is_in(frame, {"libc.so", "libpthread.so", "libstdc++.so", "libgomp.so", "ld-linux", "libtsan.so"});
 }
 
 /// The headers' inline functions are compiled into the user's program.
