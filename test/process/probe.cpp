@@ -90,6 +90,7 @@ void work_on_two_devices() {
   const auto [first, second] = arrays_on_two_devices();
   (second + 1).eval();
   (first + 1).eval();
+  for (const int device : {0, 1}) af::sync(device);
   std::cout << "arrays on devices " << af::getDeviceId(first) << " and " << af::getDeviceId(second) << '\n';
 }
 
