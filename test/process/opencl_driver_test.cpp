@@ -71,7 +71,14 @@ TEST_F(Pocl, ASmallGpuWorksInAllButF64) {
 TEST_F(Pocl, GlobalArraysDoNotSpoilTheExit) {
   for (const char* const settings : {"", "AF_MEM_DEBUG=1"})
     EXPECT_THAT(on_pocl(kOpencl + settings, "leave"), SucceedsWith("done"));
-  EXPECT_THAT(on_pocl(kOpencl, "queue"), SucceedsWith("queued"));
+}
+
+TEST_F(Pocl, QueuedKernelsDoNotSpoilTheExit) {
+  // Only the first run compiles in the program's own thread too.
+  for (const std::string task : {"queue", "queue", "queue_and_end", "queue_and_stay", "switch"}) {
+    std::filesystem::remove_all(folder() / "pocl");
+    EXPECT_EQ(on_pocl(kOpencl + kTwo, "slow_exit " + task).status, 0) << task;
+  }
 }
 
 }  // namespace

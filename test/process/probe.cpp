@@ -5,6 +5,7 @@
 
 #include <clocale>
 #include <fstream>
+#include <future>
 #include <iostream>
 #include <locale>
 #include <map>
@@ -21,6 +22,12 @@ using af::array;
 
 array global_array, global_pending;
 std::unique_ptr<af::event> global_event;
+
+/// It is destroyed after the globals of every library that loads later.
+struct SlowExit {
+  ~SlowExit() { std::this_thread::sleep_for(delay); }
+  std::chrono::milliseconds delay{};
+} slow_exit;
 
 void print_stats() {
   std::cout << "compiles " << af::jitStats().compiles << ", disk hits " << af::jitStats().diskHits << '\n';
@@ -73,6 +80,17 @@ void queue_a_kernel() {
   std::cout << "queued\n";
 }
 
+void queue_from_a_thread_that_lives_on() {
+  std::promise<void> queued;
+  std::future<void> done = queued.get_future();
+  std::thread([queued = std::move(queued)]() mutable {
+    queue_a_kernel();
+    queued.set_value();
+    std::this_thread::sleep_for(std::chrono::hours(1));
+  }).detach();
+  done.wait();
+}
+
 void print_native_ids() {
   for (int device = 0; device < af::getDeviceCount(); ++device)
     std::cout << "device " << device << " is native " << afcu::getNativeId(device) << '\n';
@@ -90,7 +108,6 @@ void work_on_two_devices() {
   const auto [first, second] = arrays_on_two_devices();
   (second + 1).eval();
   (first + 1).eval();
-  for (const int device : {0, 1}) af::sync(device);
   std::cout << "arrays on devices " << af::getDeviceId(first) << " and " << af::getDeviceId(second) << '\n';
 }
 
@@ -188,30 +205,34 @@ void run_each_kernel() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::map<std::string, void (*)()> tasks{{"info", af::info},
-                                                {"double", double_two_numbers},
-                                                {"hot", work_until_hot},
-                                                {"leave", leave_arrays_behind},
-                                                {"fft", transform_four_sizes_twice},
-                                                {"few_plans", [] { af::setFFTPlanCacheSize(3); }},
-                                                {"convolve", convolve_with_a_long_filter},
-                                                {"queue", queue_a_kernel},
-                                                {"native", print_native_ids},
-                                                {"switch", work_on_two_devices},
-                                                {"mix", mix_two_devices},
-                                                {"threads", choose_in_two_threads},
-                                                {"regrow", free_one_block_and_take_two},
-                                                {"sizes", free_ten_sizes},
-                                                {"maps", print_mapped_files},
-                                                {"loop", loop_without_eval},
-                                                {"multiply", multiply_matrices},
-                                                {"solve", solve_a_system},
-                                                {"swallow", swallow_an_error},
-                                                {"commas", use_decimal_commas},
-                                                {"numbers", print_numbers},
-                                                {"single", work_in_single_precision},
-                                                {"f64", [] { af::constant(1, 3, f64); }},
-                                                {"kernels", run_each_kernel}};
+  const std::map<std::string, void (*)()> tasks{
+      {"info", af::info},
+      {"double", double_two_numbers},
+      {"hot", work_until_hot},
+      {"leave", leave_arrays_behind},
+      {"fft", transform_four_sizes_twice},
+      {"few_plans", [] { af::setFFTPlanCacheSize(3); }},
+      {"convolve", convolve_with_a_long_filter},
+      {"queue", queue_a_kernel},
+      {"queue_and_end", [] { std::thread(queue_a_kernel).join(); }},
+      {"queue_and_stay", queue_from_a_thread_that_lives_on},
+      {"slow_exit", [] { slow_exit.delay = std::chrono::milliseconds(500); }},
+      {"native", print_native_ids},
+      {"switch", work_on_two_devices},
+      {"mix", mix_two_devices},
+      {"threads", choose_in_two_threads},
+      {"regrow", free_one_block_and_take_two},
+      {"sizes", free_ten_sizes},
+      {"maps", print_mapped_files},
+      {"loop", loop_without_eval},
+      {"multiply", multiply_matrices},
+      {"solve", solve_a_system},
+      {"swallow", swallow_an_error},
+      {"commas", use_decimal_commas},
+      {"numbers", print_numbers},
+      {"single", work_in_single_precision},
+      {"f64", [] { af::constant(1, 3, f64); }},
+      {"kernels", run_each_kernel}};
   for (int i = 1; i < argc; ++i) tasks.at(argv[i])();
   return 0;
 } catch (const af::exception& error) {
