@@ -12,19 +12,22 @@
 namespace fuse::graph {
 namespace {
 
-NodePtr make_counted(Device* device, af_dtype type, const Shape& shape, std::int64_t elements,
-                     Operation&& operation, Inputs&& inputs) {
+/// Inlined whole, each kind of node skips the tests that concern the others (`small_steps`).
+template <typename Kind>
+[[gnu::flatten]] NodePtr make_counted(Device* device, af_dtype type, const Shape& shape,
+                                      std::int64_t elements, Kind&& operation, Inputs&& inputs) {
   if (is_double(type) && device != nullptr) check_supported(*device, type);
-  return std::allocate_shared<Node>(Recycling<Node>(), device, type, shape, elements, std::move(operation),
-                                    std::move(inputs));
+  return std::allocate_shared<Node>(Recycling<Node>(), device, type, shape, elements,
+                                    std::forward<Kind>(operation), std::move(inputs));
 }
 
-NodePtr make(Device* device, af_dtype type, const Shape& shape, Operation&& operation, Inputs&& inputs = {}) {
+template <typename Kind>
+NodePtr make(Device* device, af_dtype type, const Shape& shape, Kind&& operation, Inputs&& inputs = {}) {
   if (!shape.is_countable())
     fail(AF_ERR_SIZE, "a result of shape {} would have more than {} elements", shape, Shape::kMaxElements);
   const std::int64_t elements = shape.elements();
   if (elements == 0) return empty(type, shape);
-  return make_counted(device, type, shape, elements, std::move(operation), std::move(inputs));
+  return make_counted(device, type, shape, elements, std::forward<Kind>(operation), std::move(inputs));
 }
 
 /// Rounds toward zero and saturates, as kernels do.
@@ -88,8 +91,10 @@ Shape broadcast_shape(Shape a, const Shape& b) {
   return a;
 }
 
+bool has_border(const View& map) { return std::bit_cast<std::uint64_t>(map.border) != 0; }
+
 bool is_plain_slice(const View& map) {
-  return map.source == View().source && map.border == View().border && map.step[0] == 1 &&
+  return !has_border(map) && map.source == View().source && map.step[0] == 1 &&
          std::ranges::min(map.step) > 0;
 }
 
@@ -179,7 +184,7 @@ NodePtr view(NodePtr in, const Shape& shape, View map) {
   Device* const device = in->device;
   if (in->elements == 0) return empty(type);
   simplify(map, in->shape, shape);
-  if (map.border == View().border && shape == in->shape && map == View()) return in;
+  if (!has_border(map) && shape == in->shape && map == View()) return in;
   if (const Stored* storage = in->stored(); storage != nullptr && is_plain_slice(map))
     return make(device, type, shape, layout_of(*storage, shape, map));
   return make(device, type, shape, map, {std::move(in)});

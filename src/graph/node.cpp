@@ -18,16 +18,7 @@ std::mutex& graph_mutex() {
   return immortal<GraphMutex>();
 }
 
-Node::Node(Device* home, af_dtype element_type, const Shape& extents, std::int64_t count,
-           Operation&& operation, Inputs&& inputs)
-    : device(home),
-      type(element_type),
-      shape(extents),
-      elements(count),
-      aliased(std::holds_alternative<Alias>(operation) ? inputs[0]->stored()->buffer.get() : nullptr),
-      operation_(std::move(operation)),
-      inputs_(std::move(inputs)),
-      is_stored_(std::holds_alternative<Stored>(operation_)) {
+void Node::derive_traits() {
   const bool reduces = std::holds_alternative<Reduce>(operation_);
   const bool draws = std::holds_alternative<Random>(operation_);
   owed_ = reduces || draws;

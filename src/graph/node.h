@@ -27,8 +27,20 @@ std::mutex& graph_mutex();
 /// graph/compose.h.
 class Node {
  public:
-  Node(Device* home, af_dtype element_type, const Shape& extents, std::int64_t count, Operation&& operation,
-       Inputs&& inputs);
+  /// \param operation One of the alternatives of `Operation`.
+  template <typename Kind>
+  Node(Device* home, af_dtype element_type, const Shape& extents, std::int64_t count, Kind&& operation,
+       Inputs&& inputs)
+      : device(home),
+        type(element_type),
+        shape(extents),
+        elements(count),
+        aliased(std::is_same_v<std::decay_t<Kind>, Alias> ? inputs[0]->stored()->buffer.get() : nullptr),
+        inputs_(std::move(inputs)),
+        is_stored_(std::is_same_v<std::decay_t<Kind>, Stored>),
+        operation_(std::forward<Kind>(operation)) {
+    derive_traits();
+  }
 
   Device* const device;  ///< Null for an array without elements.
   const af_dtype type;
@@ -82,22 +94,24 @@ class Node {
  private:
   static constexpr int kExpansion = 4;
 
+  void derive_traits();
   void inherit_from(const Node& input);
   std::int64_t source_elements() const { return stored() != nullptr ? elements : source_elements_; }
 
-  Operation operation_;
+  // A snapshot reads these, the members above and the start of the operation, so they lie together.
   Inputs inputs_;
-  std::size_t input_count_ = 0;
-  std::atomic<bool> is_stored_;
   std::int64_t source_elements_ = 0;
   std::uint64_t bytes_held_ = 0;
   std::atomic<int> handles_ = 0;
   int depth_ = 0;
+  std::uint8_t input_count_ = 0;
+  std::atomic<bool> is_stored_;
   bool linear_ = true;  ///< As it was made. Whatever settles is dense.
   bool owed_ = false;
   bool reads_lent_ = false;
   bool symbolic_ = false;
   bool counts_handles_ = false;
+  Operation operation_;
 };
 
 }  // namespace fuse

@@ -58,12 +58,15 @@ void Snapshot::want(const NodePtr& node) {
 }
 
 int Snapshot::visit(const NodePtr& node) {
-  std::array<int, kMaxInputs> inputs{-1, -1, -1};
-  for (int count = 0; const NodePtr& input : node->inputs()) {
-    const int place = inputs[count++] = input->place >= 0 ? input->place : visit(input);
+  const std::span<const NodePtr> inputs = node->inputs();
+  const auto use = [&](std::size_t i) {
+    if (i >= inputs.size()) return -1;
+    const int place = inputs[i]->place >= 0 ? inputs[i]->place : visit(inputs[i]);
     ++entries[place].users;
-  }
-  entries.emplace_back(node, inputs[0], inputs[1], inputs[2]);
+    return place;
+  };
+  const int first = use(0), second = use(1), third = use(2);
+  entries.emplace_back(node, first, second, third);
   return node->place = static_cast<int>(entries.size()) - 1;
 }
 
@@ -93,7 +96,8 @@ void Snapshot::want_reused_values() {
   }
 }
 
-void Snapshot::describe(Entry& entry, std::uint64_t* slot) {
+/// Calls to `push_back` would take a third of its time (`small_steps`).
+[[gnu::flatten]] void Snapshot::describe(Entry& entry, std::uint64_t* slot) {
   const Node& node = *entry.node;
   const Operation& operation = node.operation();
   const auto pack = [](auto... fields) {
@@ -120,29 +124,29 @@ void Snapshot::describe(Entry& entry, std::uint64_t* slot) {
   if (entry.inputs[2] >= 0) key.push_back(entry.inputs[2]);
   for (int axis = 0; axis < rank; ++axis) key.push_back(node.shape[axis]);
 
-  std::visit(
-      Overloaded{
-          [&](const Stored& storage) { describe_layout(entry, storage, slot); },
-          [&](const Constant& constant) { std::ranges::copy(constant.bits, slot + 1); },
-          [&](const Random& draw) {
-            key.push_back(pack(draw.generator, draw.normal));
-            slot[1] = draw.seed;
-            slot[2] = draw.counter;
-          },
-          [&](const View& map) {
-            key.push_back(std::bit_cast<std::int64_t>(map.source));
-            key.push_back(std::bit_cast<std::int64_t>(map.border));
-            for (int axis = 0; axis < rank; ++axis) key.push_back(map.step[axis]);
-            for (int axis = 0, end = std::max(rank, node.inputs()[0]->shape.rank()); axis < end; ++axis)
-              key.push_back(map.offset[axis]);
-          },
-          [&](const Gather& gather) { key.push_back(gather.axis); },
-          [&](const Scatter& how) { key.insert(key.end(), {how.places, pack(how.keeps_largest)}); },
-          [&](const Parameter& parameter) { key.push_back(parameter.number); },
-          [&](const Reduce& reduce) { key.push_back(pack(reduce.fold, reduce.axis, reduce.component)); },
-          [](const auto&) {},
-      },
-      operation);
+  if (const auto* map = std::get_if<View>(&operation)) {
+    key.push_back(std::bit_cast<std::int64_t>(map->source));
+    key.push_back(std::bit_cast<std::int64_t>(map->border));
+    for (int axis = 0; axis < rank; ++axis) key.push_back(map->step[axis]);
+    for (int axis = 0, end = std::max(rank, node.inputs()[0]->shape.rank()); axis < end; ++axis)
+      key.push_back(map->offset[axis]);
+  } else if (const auto* constant = std::get_if<Constant>(&operation)) {
+    std::ranges::copy(constant->bits, slot + 1);
+  } else if (const auto* storage = std::get_if<Stored>(&operation)) {
+    describe_layout(entry, *storage, slot);
+  } else if (const auto* draw = std::get_if<Random>(&operation)) {
+    key.push_back(pack(draw->generator, draw->normal));
+    slot[1] = draw->seed;
+    slot[2] = draw->counter;
+  } else if (const auto* reduce = std::get_if<Reduce>(&operation)) {
+    key.push_back(pack(reduce->fold, reduce->axis, reduce->component));
+  } else if (const auto* gather = std::get_if<Gather>(&operation)) {
+    key.push_back(gather->axis);
+  } else if (const auto* how = std::get_if<Scatter>(&operation)) {
+    key.insert(key.end(), {how->places, pack(how->keeps_largest)});
+  } else if (const auto* parameter = std::get_if<Parameter>(&operation)) {
+    key.push_back(parameter->number);
+  }
   if (is_destination) describe_layout(entry, *destination, slot);
 }
 

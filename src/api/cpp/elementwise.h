@@ -11,17 +11,18 @@ struct Operands {
 };
 
 /// Checks that the two broadcast, and converts both to their common type.
-inline Operands promoted(const char* function, const NodePtr& a, const NodePtr& b) {
+inline Operands promoted(const char* function, NodePtr a, NodePtr b) {
   check_broadcast(function, *a, *b);
-  if (a->type == b->type) return {a, b};
+  if (a->type == b->type) return {std::move(a), std::move(b)};
   const af_dtype type = promote(a->type, b->type);
-  return {graph::cast(a, type), graph::cast(b, type)};
+  return {graph::cast(std::move(a), type), graph::cast(std::move(b), type)};
 }
 
 template <Fn kFn>
-NodePtr arithmetic(const char* function, const NodePtr& a, const NodePtr& b) {
-  auto [x, y] = promoted(function, a, b);
-  return graph::apply(kFn, std::move(x), std::move(y));
+NodePtr arithmetic(const char* function, NodePtr a, NodePtr b) {
+  auto [x, y] = promoted(function, std::move(a), std::move(b));
+  const af_dtype type = x->type;
+  return graph::apply({kFn}, type, std::move(x), std::move(y));
 }
 
 /// `value` as a `type`, to be combined with `other`. It is empty if `other` is.
