@@ -6,6 +6,7 @@
 
 #include <af/defines.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -119,6 +120,12 @@ struct Rows {
   /// Of what earlier kernels of its sequence wrote, it reads only rows that are at most this far from its
   /// own, counting round the ends.
   std::int64_t reach = 0;
+
+  /// How many of the kernel's `tasks` start before `row`, which may lie past either end.
+  std::int64_t task_at(std::int64_t row, std::int64_t tasks) const {
+    const auto groups = [&](std::int64_t rows) { return (rows + per_task - 1) / per_task; };
+    return groups(std::clamp<std::int64_t>(row, 0, count)) * (tasks / groups(count));
+  }
 };
 
 struct Call {

@@ -61,7 +61,8 @@ void generalize_varying_offsets(Lowered& lowered, const Draft& whole, const Stag
 }
 
 Plan::Output output_of(const Vertex& vertex) {
-  return {vertex.entry, static_cast<std::uint64_t>(vertex.shape.elements()) * size_of(vertex.type)};
+  return {vertex.entry, static_cast<std::uint64_t>(vertex.shape.elements()) * size_of(vertex.type),
+          vertex.in_ring};
 }
 
 bool is_bound_by_launches(const Plan& plan) {
@@ -95,6 +96,7 @@ std::shared_ptr<const Plan> make_plan(const Snapshot& snapshot) {
   }
   for (const auto& [index, number] : last_reader)
     plan->steps[number].last_reads.push_back(output_of(whole.vertices[index]));
+  plan->strips = std::move(whole.strips);
   plan->buffers = static_cast<int>(whole.vertices.size());
   const bool is_gpu = device.target.has_teams();
   if ((is_gpu ? is_bound_by_launches(*plan) : has_stencil_chain(*plan)) && !device.synchronous) {
@@ -108,13 +110,15 @@ std::shared_ptr<const Plan> make_plan(const Snapshot& snapshot) {
 
 Draft draft(const Snapshot& snapshot) {
   const backend::Target& target = snapshot.device->target;
-  Draft whole{analyse(snapshot, target), {}, {}};
+  Draft whole{analyse(snapshot, target), {}, {}, {}};
   const auto can_launch = [&](const Lowered& lowered) { return fits(lowered.kernel, target); };
   for (int budget = kStageBudget; budget > 0; budget /= 2) {
     whole.stages = schedule(whole.vertices, target, budget);
     whole.kernels.clear();
     for (const Stage& stage : whole.stages)
       whole.kernels.push_back(lower(whole.vertices, stage, target, true));
+    // A CPU runs its chains in bands.
+    if (target.has_teams()) whole.strips = choose_strips(whole.vertices, whole.stages, whole.kernels, target);
     if (std::ranges::all_of(whole.kernels, can_launch)) return whole;
   }
   fail(AF_ERR_INTERNAL, "no schedule keeps each kernel's arguments within {} bytes", target.argument_bytes);

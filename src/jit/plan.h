@@ -7,6 +7,7 @@
 #include "jit/lower/lower.h"
 #include "jit/programs.h"
 #include "jit/snapshot.h"
+#include "jit/strips.h"
 
 namespace fuse::jit {
 
@@ -15,6 +16,7 @@ struct Draft {
   std::vector<Vertex> vertices;
   std::vector<Stage> stages;
   std::vector<Lowered> kernels;  ///< One for each stage.
+  std::vector<Strips> strips;
 };
 
 Draft draft(const Snapshot& snapshot);
@@ -24,6 +26,7 @@ struct Plan {
   struct Output {
     int buffer;
     std::uint64_t bytes;
+    bool in_ring;
   };
 
   struct Step {
@@ -36,6 +39,7 @@ struct Plan {
   };
 
   std::vector<Step> steps;
+  std::vector<Strips> strips;
   int buffers = 0;
   std::size_t arguments = 0;  ///< Of all steps together, like `bytes_stored`.
   std::uint64_t bytes_stored = 0;

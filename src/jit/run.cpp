@@ -39,14 +39,16 @@ class Run {
     if (plan_.steps.size() > 1) hold_intermediates();
     planning.unlock();
     prepare_together(plan_, device_);
-    for (const Plan::Step& step : plan_.steps) {
-      step.program->prepared().launch(device_.queue(), bind(step));
-      if (device_.synchronous) device_.synchronize();
-      settle(step);
-      for (const Plan::Output& dead : step.last_reads) {
-        buffers_[dead.buffer].reset();
-        if (Snapshot::Entry* const entry = entry_of(dead)) entry->held.reset();
+    for (std::size_t next = 0; next < plan_.steps.size();) {
+      const std::span<const Plan::Step> steps = launch_from(next);
+      for (const Plan::Step& step : steps) {
+        settle(step);
+        for (const Plan::Output& dead : step.last_reads) {
+          buffers_[dead.buffer].reset();
+          if (Snapshot::Entry* const entry = entry_of(dead)) entry->held.reset();
+        }
       }
+      next += steps.size();
     }
     mark_results();
   }
@@ -64,11 +66,61 @@ class Run {
           spares_.emplace_back(dead.bytes, std::move(buffers_[dead.buffer]));
     }
     plan_.sequence->launch(device_.queue(), calls);
+    launches_ += calls.size();
     for (const Plan::Step& step : plan_.steps) settle(step);
     mark_results();
   }
 
+  std::uint64_t launches() const { return launches_; }
+
  private:
+  /// Returns the steps that it has launched.
+  std::span<const Plan::Step> launch_from(std::size_t first) {
+    const std::span<const Plan::Step> rest = std::span(plan_.steps).subspan(first);
+    const auto strips = std::ranges::find(plan_.strips, first, &Strips::first_stage);
+    if (strips != plan_.strips.end() && !names_a_ring(rest.first(strips->leads.size()))) {
+      launch_in_strips(*strips, rest.first(strips->leads.size()));
+      return rest.first(strips->leads.size());
+    }
+    launch(rest.front(), bind(rest.front()));
+    return rest.first(1);
+  }
+
+  void launch(const Plan::Step& step, const backend::Launch& bound) {
+    step.program->prepared().launch(device_.queue(), bound);
+    if (device_.synchronous) device_.synchronize();
+    ++launches_;
+  }
+
+  bool names_a_ring(std::span<const Plan::Step> chain) const {
+    for (const Plan::Step& step : chain)
+      for (const Plan::Output& output : step.outputs)
+        if (output.in_ring && is_named(output)) return true;
+    return false;
+  }
+
+  void launch_in_strips(const Strips& strips, std::span<const Plan::Step> chain) {
+    std::vector<backend::Launch> wholes;
+    wholes.reserve(chain.size());
+    for (const Plan::Step& step : chain) wholes.push_back(bind(step, strips.ring_rows));
+    for (std::int64_t row = -strips.leads.front(); row < chain.front().rows.count; row += strips.rows)
+      for (std::size_t i = 0; i < chain.size(); ++i) {
+        const auto task_at = [&](std::int64_t edge) {
+          return chain[i].rows.task_at(edge + strips.leads[i], wholes[i].tasks);
+        };
+        const std::int64_t first = task_at(row), tasks = task_at(row + strips.rows) - first;
+        if (tasks == 0) continue;
+        std::vector<std::uint64_t> arguments(wholes[i].arguments.begin(), wholes[i].arguments.end());
+        arguments.front() = tasks;
+        arguments[kFirstTaskArgument] = first;
+        arguments[kRowMaskArgument] = strips.ring_rows - 1;
+        launch(chain[i], {arguments, tasks});
+      }
+    for (const Plan::Step& step : chain)
+      for (const Plan::Output& output : step.outputs)
+        if (output.in_ring) buffers_[output.buffer].reset();
+  }
+
   void wait_for_other_streams() const {
     for (const Snapshot::Entry& entry : snapshot_.entries)
       if (const Stored* const input = entry.node->stored()) input->buffer->order_read();
@@ -122,9 +174,11 @@ class Run {
     return buffer;
   }
 
-  backend::Launch bind(const Plan::Step& step) {
+  /// \param ring_rows 0 if the step works on whole arrays.
+  backend::Launch bind(const Plan::Step& step, std::int64_t ring_rows = 0) {
     std::uint64_t bytes = 0;
-    for (const Plan::Output& output : step.outputs) {
+    for (Plan::Output output : step.outputs) {
+      if (output.in_ring && ring_rows != 0) output.bytes = output.bytes / step.rows.count * ring_rows;
       bytes += output.bytes;
       if (snapshot_.destination != nullptr && output.buffer + 1 == std::ssize(snapshot_.entries)) continue;
       buffers_[output.buffer] = take(output);
@@ -145,17 +199,19 @@ class Run {
   std::vector<Spare> spares_;
   bool passes_on_ = false;                ///< If so, any buffer may end up as an array's.
   std::vector<std::uint64_t> arguments_;  ///< Of all steps. It never moves.
+  std::uint64_t launches_ = 0;
 };
 
 }  // namespace
 
 void run(const Plan& plan, Snapshot& snapshot, std::unique_lock<std::mutex> planning) {
   for (const Snapshot::Entry& entry : snapshot.entries) ++entry.node->times_computed;
+  Run whole(plan, snapshot);
   if (plan.sequence && plan.runs_before_sequence.fetch_sub(1, std::memory_order_relaxed) <= 0)
-    Run(plan, snapshot).all_at_once(std::move(planning));
+    whole.all_at_once(std::move(planning));
   else
-    Run(plan, snapshot).one_by_one(std::move(planning));
-  stats.launches.fetch_add(plan.steps.size(), std::memory_order_relaxed);
+    whole.one_by_one(std::move(planning));
+  stats.launches.fetch_add(whole.launches(), std::memory_order_relaxed);
   stats.bytes_stored.fetch_add(plan.bytes_stored, std::memory_order_relaxed);
 }
 

@@ -51,7 +51,7 @@ class Scheduler {
     Vertex& vertex = vertices_[index];
     std::vector<Use> uses = std::move(uses_[index]);
     vertex.stage = vertex.loop = -1;
-    vertex.kept = false;
+    vertex.kept = vertex.in_ring = false;
     const bool required = vertex.wanted || vertex.is_chunked();
     if (!required && uses.empty()) return;
     const std::optional<Window> window = joint_window(uses);
@@ -94,6 +94,7 @@ class Scheduler {
     const std::optional<std::int64_t> reach =
         use.window && stored.shape == stage.shape ? use.window->reach() : std::nullopt;
     stage.reach = stage.reach && reach ? std::max(stage.reach, reach) : std::nullopt;
+    stage.wraps_rows |= use.window && use.window->wraps_rows();
   }
 
   static Use outermost_use(int stage, const Vertex& vertex) {

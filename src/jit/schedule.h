@@ -25,8 +25,10 @@ struct Stage {
   bool feeds_stencil = false;  ///< Whether a later stage reads a result at several offsets.
   /// How far along axis 1 from its own position it reads other stages' results, if that is bounded.
   std::optional<std::int64_t> reach = 0;
-  double work = 0;  ///< In the unit of `cost_of`.
-  double size = 0;  ///< Roughly how many operands its code has.
+  bool wraps_rows = false;  ///< Whether those reads go round the ends.
+  bool in_strips = false;   ///< Set by `choose_strips`.
+  double work = 0;          ///< In the unit of `cost_of`.
+  double size = 0;          ///< Roughly how many operands its code has.
 };
 
 /// Returns the stages in the order to run them, and sets the vertices' `stage` and `loop`.

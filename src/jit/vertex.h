@@ -44,9 +44,10 @@ struct Vertex {
   int level = 0;            ///< How many loops lie on the longest path to it. Equal levels are independent.
   int sweep = -1;  ///< A `Sweep` reduction of this shape from which it follows elementwise, or itself.
 
-  int stage = -1;     ///< Set by `schedule`: the stage that stores it, if any.
-  int loop = -1;      ///< Set by `schedule`: reductions with the same number share one loop.
-  bool kept = false;  ///< Set by `schedule`: a task keeps its row from the sweep that reduces it.
+  int stage = -1;        ///< Set by `schedule`: the stage that stores it, if any.
+  int loop = -1;         ///< Set by `schedule`: reductions with the same number share one loop.
+  bool kept = false;     ///< Set by `schedule`: a task keeps its row from the sweep that reduces it.
+  bool in_ring = false;  ///< Set by `choose_strips`.
 
   template <typename Kind>
   const Kind* as() const {

@@ -25,6 +25,7 @@ class Window {
 
   /// The farthest offset along axis 1. Empty if a border other than the stage's own can send a read farther.
   std::optional<std::int64_t> reach() const;
+  bool wraps_rows() const { return borders_[1] == Border::Wrap; }
   /// How many elements a tile of `lanes` by `rows` positions reads, for each of those.
   double reads_per_position(int lanes, int rows) const;
 

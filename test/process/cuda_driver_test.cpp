@@ -188,6 +188,12 @@ TEST_F(CudaDriver, TheTraceShowsLibrariesVersionsDevicesAndTheDefault) {
     EXPECT_THAT(outcome, SucceedsWith(line));
 }
 
+TEST_F(CudaDriver, EachLargeImageBetweenFiltersTakesAnEighthOfItsSize) {
+  // There are two, of 256 MB: the grey one, and what the first filter makes of it.
+  EXPECT_THAT(with_gpus("AF_TRACE=mem", "edges"), SucceedsWith("the peak since the last collection was " +
+                                                               std::to_string(((448 + 2 * 32) << 20) + 1024)));
+}
+
 TEST_F(CudaDriver, TheLocaleDoesNotReachKernels) {
   ASSERT_THAT(with_gpus("", "numbers"), SucceedsWith("compiles 1, disk hits 0"));
   EXPECT_THAT(with_gpus("LC_ALL=C", "commas numbers"),

@@ -91,6 +91,14 @@ void queue_from_a_thread_that_lives_on() {
   done.wait();
 }
 
+/// The photograph and the result take 448 MB.
+void find_edges() {
+  const array photo = af::constant(1, 8192, 8192, 3, u8).copy(), taps{1.F, 4.F, 6.F, 4.F, 1.F};
+  const array edges = af::convolve(taps, taps, af::convolve(taps, taps, af::rgb2gray(photo.as(f32))));
+  edges.eval();
+  af::deviceGC();
+}
+
 void print_native_ids() {
   for (int device = 0; device < af::getDeviceCount(); ++device)
     std::cout << "device " << device << " is native " << afcu::getNativeId(device) << '\n';
@@ -217,6 +225,7 @@ int main(int argc, char** argv) try {
       {"queue_and_end", [] { std::thread(queue_a_kernel).join(); }},
       {"queue_and_stay", queue_from_a_thread_that_lives_on},
       {"slow_exit", [] { slow_exit.delay = std::chrono::milliseconds(500); }},
+      {"edges", find_edges},
       {"native", print_native_ids},
       {"switch", work_on_two_devices},
       {"mix", mix_two_devices},

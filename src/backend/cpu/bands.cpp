@@ -71,9 +71,8 @@ class Chain {
 
   void run_units(std::int64_t kernel, std::int64_t first, std::int64_t last) const {
     const Call& call = calls_[kernel];
-    const std::int64_t across = call.launch.tasks / block_count(rows_, call.rows->per_task);
     const auto task_at = [&](std::int64_t unit) {
-      return block_count(std::min(unit * unit_, rows_), call.rows->per_task) * across;
+      return call.rows->task_at(unit * unit_, call.launch.tasks);
     };
     // The next kernel reads these rows at once, so they should stay in the cache.
     const backend::Launch launch{call.launch.arguments, call.launch.tasks, call.launch.work};

@@ -296,6 +296,14 @@ Affine Indexer::pinned(const Affine& coordinate) {
   return known->second;
 }
 
+Affine Indexer::masked(const Affine& coordinate, Value mask) {
+  const auto [known, is_new] = masks_.try_emplace(coordinate);
+  if (is_new)
+    known->second =
+        derive(coordinate, {.range = {0, range(coordinate).high}, .value = value(coordinate) & mask});
+  return known->second;
+}
+
 Access Indexer::access(const Affine& address) {
   const std::optional<int> lane = sole_lane(address);
   if (!lane || address.factors.at(*lane) != 1) {

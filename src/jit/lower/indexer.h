@@ -80,6 +80,8 @@ class Indexer {
   /// Hides the offset of a uniform coordinate in an atom, so that its neighbours along the lanes have one
   /// address but for a literal.
   Affine pinned(const Affine& coordinate);
+  /// The bits of a coordinate that the kernel's one `mask` has.
+  Affine masked(const Affine& coordinate, Value mask);
   Access access(const Affine& address);
 
   /// The lanes by which `position` varies, or null.
@@ -135,7 +137,7 @@ class Indexer {
   std::vector<Atom> atoms_;
   std::map<std::tuple<Atom::Kind, Affine, std::int64_t>, Affine> divisions_;
   std::map<std::tuple<Affine, std::int64_t, Border>, std::pair<Affine, Value>> folds_;
-  std::map<Affine, Affine> pins_;
+  std::map<Affine, Affine> pins_, masks_;
   std::map<Affine, Value> values_;
   std::map<std::pair<int, std::int64_t>, Value> terms_;
 };

@@ -132,9 +132,10 @@ class Lowering {
       tiling.rows = kWindowRows;
       return write(tiling);
     }
-    // Only tasks that keep to rows can run in bands with their readers.
-    if (stage_.feeds_stencil && !target_.has_teams() && stage_.shape[0] >= kLongRow && !output.is_chunked())
-      return write(tile_run(stage_, 0, 1, target_));
+    // Only tasks that keep to rows can run in bands or strips with their readers.
+    const bool suits_bands =
+        stage_.feeds_stencil && !target_.has_teams() && stage_.shape[0] >= kLongRow && !output.is_chunked();
+    if (suits_bands || stage_.in_strips) return write(tile_run(stage_, 0, 1, target_));
     for (auto [first, last] = lane_axes(stage_, output);; --last) {
       const Tiling tiling = write(tile_run(stage_, first, last, target_));
       while (last > first && stage_.shape[last - 1] == 1) --last;

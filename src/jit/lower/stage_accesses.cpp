@@ -103,8 +103,9 @@ std::uint64_t StageWriter::buffer(const Vertex& vertex, ir::Argument::Kind kind)
 
 Affine StageWriter::address_in(const Vertex& vertex, const Position& position) {
   Position pinned = position;
+  if (vertex.in_ring) pinned[1] = indexer_.masked(position[1], row_mask_);
   for (int axis = 0; axis < kMaxRank; ++axis)
-    if (vertex.strides[axis] > 1) pinned[axis] = indexer_.pinned(position[axis]);
+    if (vertex.strides[axis] > 1) pinned[axis] = indexer_.pinned(pinned[axis]);
   return indexer_.linearize(pinned, vertex.strides);
 }
 

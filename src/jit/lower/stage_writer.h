@@ -98,6 +98,7 @@ class StageWriter {
   Arguments arguments_;
   Indexer indexer_;
   Position task_position_;
+  Value row_mask_;  ///< Of a stage in strips.
   std::deque<Lanes> lanes_;
   std::map<std::pair<int, Position>, Number> elements_;
   std::map<std::pair<ir::Id, std::int64_t>, Affine> loaded_positions_;
