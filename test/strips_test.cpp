@@ -64,4 +64,39 @@ TEST_F(Strips, ANamedValueIsKeptWhole) {
   EXPECT_EQ(errors_in(twice, 2), 0);
 }
 
+TEST_F(Strips, AnInputThatEndsWithTheFirstFilterMakesRoomInstead) {
+  picture_ = filtered(filtered(picture_));
+  const test::Cost cost;
+  picture_.eval();
+  EXPECT_EQ(cost.launches(), 2);
+  EXPECT_EQ(errors_in(picture_, 2), 0);
+}
+
+TEST_F(Strips, ASliceMakesNoRoomWhileItsParentLives) {
+  const array parent = af::join(1, picture_, af::constant(7, picture_.dims(0), 4)).copy();
+  const array result = filtered(filtered(parent.cols(0, static_cast<int>(picture_.dims(1)) - 1)));
+  const test::Cost cost;
+  result.eval();
+  EXPECT_EQ(cost.launches(), 12);
+  EXPECT_EQ(errors_in(result, 2), 0);
+}
+
+TEST_F(Strips, OtherBordersGiveWhatWholeArraysGive) {
+  for (const af::borderType border : {AF_PAD_SYM, AF_PAD_CLAMP_TO_EDGE, AF_PAD_PERIODIC}) {
+    const auto bordered = [&](const array& in) {
+      const array padded = af::pad(in, af::dim4(2, 2, 0, 0), af::dim4(2, 2, 0, 0), border);
+      array sum = in;
+      for (int i = 0; i < 5; ++i)
+        for (int j = 0; j < 5; ++j)
+          sum += (i + 2 * j) * padded(af::seq(i, af::end - 4 + i), af::seq(j, af::end - 4 + j));
+      return sum;
+    };
+    const array result = bordered(filtered(picture_)), expected = bordered(filtered(picture_).copy()).copy();
+    const test::Cost cost;
+    result.eval();
+    EXPECT_EQ(cost.launches(), border == AF_PAD_PERIODIC ? 2 : 12) << border;
+    EXPECT_EQ(af::count<int>(result != expected), 0) << border;
+  }
+}
+
 }  // namespace

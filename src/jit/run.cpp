@@ -25,6 +25,11 @@ void prepare_together(const Plan& plan, const Device& device) {
   for (Program* const program : missing) compilers.push_back(std::async([program] { program->prepared(); }));
 }
 
+/// \param ring_rows 0 if the step works on whole arrays.
+std::uint64_t bytes_of(const Plan::Output& output, const Plan::Step& step, std::int64_t ring_rows) {
+  return output.in_ring && ring_rows != 0 ? output.bytes / step.rows.count * ring_rows : output.bytes;
+}
+
 class Run {
  public:
   Run(const Plan& plan, Snapshot& snapshot)
@@ -78,7 +83,7 @@ class Run {
   std::span<const Plan::Step> launch_from(std::size_t first) {
     const std::span<const Plan::Step> rest = std::span(plan_.steps).subspan(first);
     const auto strips = std::ranges::find(plan_.strips, first, &Strips::first_stage);
-    if (strips != plan_.strips.end() && !names_a_ring(rest.first(strips->leads.size()))) {
+    if (strips != plan_.strips.end() && save_memory(*strips, rest.first(strips->leads.size()))) {
       launch_in_strips(*strips, rest.first(strips->leads.size()));
       return rest.first(strips->leads.size());
     }
@@ -92,11 +97,21 @@ class Run {
     ++launches_;
   }
 
-  bool names_a_ring(std::span<const Plan::Step> chain) const {
-    for (const Plan::Step& step : chain)
-      for (const Plan::Output& output : step.outputs)
-        if (output.in_ring && is_named(output)) return true;
-    return false;
+  /// They do not if a ring's value must be kept, or if whole steps would free large inputs on the way.
+  bool save_memory(const Strips& strips, std::span<const Plan::Step> chain) const {
+    std::int64_t in_strips = 0, whole = 0, whole_peak = 0;
+    for (const Plan::Step& step : chain) {
+      for (const Plan::Output& output : step.outputs) {
+        if (output.in_ring && is_named(output)) return false;
+        if (is_destination(output)) continue;
+        in_strips += static_cast<std::int64_t>(bytes_of(output, step, strips.ring_rows));
+        whole += static_cast<std::int64_t>(output.bytes);
+      }
+      whole_peak = std::max(whole_peak, whole);
+      for (const Plan::Output& dead : step.last_reads)
+        if (!is_named(dead) && !shares_memory(dead)) whole -= static_cast<std::int64_t>(dead.bytes);
+    }
+    return in_strips < whole_peak;
   }
 
   void launch_in_strips(const Strips& strips, std::span<const Plan::Step> chain) {
@@ -152,6 +167,17 @@ class Run {
     return entry != nullptr && entry->named;
   }
 
+  bool is_destination(const Plan::Output& output) const {
+    return snapshot_.destination != nullptr && output.buffer + 1 == std::ssize(snapshot_.entries);
+  }
+
+  /// Whether it is an input whose buffer something else holds too, as a slice's parent does.
+  bool shares_memory(const Plan::Output& value) const {
+    const Snapshot::Entry* const entry = entry_of(value);
+    const Stored* const input = entry != nullptr && entry->held ? entry->held->stored() : nullptr;
+    return input != nullptr && !buffers_[value.buffer] && input->buffer.use_count() > 1;
+  }
+
   void settle(const Plan::Step& step) {
     for (const Plan::Output& output : step.outputs) {
       const Snapshot::Entry* const entry = entry_of(output);
@@ -174,13 +200,12 @@ class Run {
     return buffer;
   }
 
-  /// \param ring_rows 0 if the step works on whole arrays.
   backend::Launch bind(const Plan::Step& step, std::int64_t ring_rows = 0) {
     std::uint64_t bytes = 0;
     for (Plan::Output output : step.outputs) {
-      if (output.in_ring && ring_rows != 0) output.bytes = output.bytes / step.rows.count * ring_rows;
+      output.bytes = bytes_of(output, step, ring_rows);
       bytes += output.bytes;
-      if (snapshot_.destination != nullptr && output.buffer + 1 == std::ssize(snapshot_.entries)) continue;
+      if (is_destination(output)) continue;
       buffers_[output.buffer] = take(output);
       snapshot_.slots[Snapshot::slot_of(output.buffer)] = buffers_[output.buffer]->address();
     }

@@ -8,9 +8,10 @@
 namespace fuse::jit {
 namespace {
 
-/// A GPU drains between launches, so each must keep it busy for many times that long.
+/// A GPU drains between launches, so each must keep it busy for many times that long. These three are
+/// reckoned from the time and the peak of `edges`, and not tuned on a GPU.
 constexpr std::int64_t kFewestRingElements = 6 << 20;
-/// One whole result is at least this many times as large as all the rings.
+/// One whole value has at least this many times the rows of all the rings.
 constexpr std::int64_t kLeastSaving = 4;
 /// Rings are as large as this saving allows, for fewer launches.
 constexpr std::int64_t kAmpleSaving = 5;
