@@ -42,7 +42,8 @@ struct DeviceInfo {
   std::string compute = "0.0";  ///< The version of its architecture.
   bool has_double = true;
   bool is_gpu = false;
-  double gflops = 0;  ///< An estimate of its peak in f32, or 0.
+  double gflops = 0;                     ///< An estimate of its peak in f32, or 0.
+  bool must_finish_before_exit = false;  ///< Whether its driver crashes if the process ends with work queued.
 };
 
 /// How kernels should be cut to suit a device. Results depend on it, so it must not depend on settings.

@@ -7,6 +7,7 @@
 
 #include "backend/support.h"
 #include "backend/trace.h"
+#include "runtime/shutdown.h"
 
 namespace fuse {
 namespace {
@@ -103,7 +104,10 @@ Device& BackendSlot::open(const char* function, int index) {
   if (index < 0 || index >= std::ssize(devices_))
     fail(AF_ERR_ARG, "{}: there is no device {}; the {} backend has {}, numbered from 0", function, index,
          title, devices_.size());
-  if (devices_[index] == nullptr) devices_[index] = new Device(id, title, *outcome_.backend, index);
+  if (devices_[index] == nullptr) {
+    devices_[index] = new Device(id, title, *outcome_.backend, index);
+    if (devices_[index]->info.must_finish_before_exit) finish_before_exit(*devices_[index]);
+  }
   return *devices_[index];
 }
 

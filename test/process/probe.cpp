@@ -1,11 +1,13 @@
 // The program that the process tests start. Its argument names one task.
 #define AF_DEFINE_CUDA_TYPES
 #include <af/cuda.h>
+#include <af/stream.h>
 #include <arrayfire.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <clocale>
 #include <fstream>
-#include <future>
 #include <iostream>
 #include <locale>
 #include <map>
@@ -80,15 +82,37 @@ void queue_a_kernel() {
   std::cout << "queued\n";
 }
 
-void queue_from_a_thread_that_lives_on() {
-  std::promise<void> queued;
-  std::future<void> done = queued.get_future();
-  std::thread([queued = std::move(queued)]() mutable {
-    queue_a_kernel();
-    queued.set_value();
-    std::this_thread::sleep_for(std::chrono::hours(1));
-  }).detach();
-  done.wait();
+/// The first kernel has the compiler make globals that are younger than all of the library's.
+void queue_a_second_kernel_from_a_thread() {
+  std::thread([] {
+    (array{1} * 3).eval();
+    af::sync();
+    af::sin(array{1}).eval();
+  }).join();
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+}
+
+void queue_on_a_stream_and_exit() {
+  const af::Stream stream;
+  const af::StreamScope scope(stream);
+  queue_a_kernel();
+  std::exit(0);
+}
+
+void fork_a_child_that_exits() {
+  // Only the first is waited for, so the fork finds work queued but no compiler running.
+  for (int turn = 0; turn < 5; ++turn) {
+    af::sin(af::range(1 << 24)).eval();
+    if (turn == 0) af::sync();
+  }
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    std::exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (status != 0) std::exit(1);
 }
 
 /// The photograph and the result take 448 MB.
@@ -222,8 +246,9 @@ int main(int argc, char** argv) try {
       {"few_plans", [] { af::setFFTPlanCacheSize(3); }},
       {"convolve", convolve_with_a_long_filter},
       {"queue", queue_a_kernel},
-      {"queue_and_end", [] { std::thread(queue_a_kernel).join(); }},
-      {"queue_and_stay", queue_from_a_thread_that_lives_on},
+      {"queue_in_thread", queue_a_second_kernel_from_a_thread},
+      {"queue_on_stream", queue_on_a_stream_and_exit},
+      {"fork", fork_a_child_that_exits},
       {"slow_exit", [] { slow_exit.delay = std::chrono::milliseconds(500); }},
       {"edges", find_edges},
       {"native", print_native_ids},

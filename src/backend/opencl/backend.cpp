@@ -86,16 +86,18 @@ std::vector<cl_device_id> all_devices() {
 struct Entry : Handles {
   Entry(const Handles& handles, int native_id) : Handles(handles) {
     cl_device_id id = device;
-    info = {.name = property<std::string>(id, CL_DEVICE_NAME),
-            .details =
-                fmt::format("{} on {}, OpenCL {}, driver {}{}", kind_of(id)->name,
-                            platform_property(id, CL_PLATFORM_NAME), version_of(id),
-                            property<std::string>(id, CL_DRIVER_VERSION), has_double(id) ? "" : ", no f64"),
-            .memory = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
-            .native_id = native_id,
-            .compute = version_of(id),
-            .has_double = has_double(id),
-            .is_gpu = kind_of(id)->type == CL_DEVICE_TYPE_GPU};
+    info = {
+        .name = property<std::string>(id, CL_DEVICE_NAME),
+        .details = fmt::format(
+            "{} on {}, OpenCL {}, driver {}{}", kind_of(id)->name, platform_property(id, CL_PLATFORM_NAME),
+            version_of(id), property<std::string>(id, CL_DRIVER_VERSION), has_double(id) ? "" : ", no f64"),
+        .memory = property<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+        .native_id = native_id,
+        .compute = version_of(id),
+        .has_double = has_double(id),
+        .is_gpu = kind_of(id)->type == CL_DEVICE_TYPE_GPU,
+        // PoCL compiles a kernel in a thread of its own as it starts, and needs LLVM's globals for that.
+        .must_finish_before_exit = platform_property(id, CL_PLATFORM_NAME) == "Portable Computing Language"};
   }
 
   backend::DeviceInfo info;

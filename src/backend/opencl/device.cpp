@@ -5,7 +5,6 @@
 #include "backend/opencl/compiler.h"
 #include "backend/opencl/dialect.h"
 #include "backend/opencl/memory.h"
-#include "backend/opencl/shutdown.h"
 #include "backend/opencl/user_program.h"
 #include "backend/support.h"
 #include "backend/trace.h"
@@ -42,7 +41,6 @@ class OpenclProgram final : public backend::Program {
     const std::size_t blocks = (launch.tasks * team_ + block_ - 1) / block_, threads = blocks * block_;
     trace(Channel::Kernel, "launching {} work-groups of {} items, for {} tasks with {} arguments", blocks,
           block_, launch.tasks, launch.arguments.size());
-    note_launching_thread();
     const std::scoped_lock lock(launching_);
     cl_uint place = 0;
     const auto pass = [&](std::size_t bytes, const void* value) {
@@ -80,9 +78,7 @@ class OpenclDevice final : public backend::Device {
         memory_(context, queue_of(create_queue()), property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
         compiler_(context, device),
         spellings_(fmt::format("{}{}", has_double(device) ? kDoubleSpellings : "", kSpellings)),
-        dialect_{spellings_, block_size(device)} {
-    finish_before_exit(queue);
-  }
+        dialect_{spellings_, block_size(device)} {}
 
   backend::Target target() const override {
     return {.max_team = dialect_.block,
@@ -96,9 +92,7 @@ class OpenclDevice final : public backend::Device {
   backend::Queue default_queue() override { return queue_; }
 
   backend::Queue create_queue() override {
-    cl_command_queue queue = create("creating a queue", clCreateCommandQueue, context_, device_, 0);
-    finish_before_exit(queue);
-    return queue;
+    return create("creating a queue", clCreateCommandQueue, context_, device_, 0);
   }
 
   void check_queue(backend::Queue queue) override {
@@ -187,7 +181,6 @@ class OpenclDevice final : public backend::Device {
   }
 
   const backend::VendorCalls* vendor_calls(std::string_view family) override {
-    note_launching_thread();
     return backend::load_vendor_calls(family);
   }
 

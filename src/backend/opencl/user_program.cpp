@@ -2,7 +2,6 @@
 
 #include <sstream>
 
-#include "backend/opencl/shutdown.h"
 #include "backend/support.h"
 
 namespace fuse::opencl {
@@ -96,7 +95,6 @@ class OpenclUserProgram final : public backend::UserProgram {
 
   void launch(backend::Queue queue, const backend::UserLaunch& launch) override {
     constexpr const char* kAction = "launching a user's kernel";
-    note_launching_thread();
     const std::scoped_lock lock(launching_);
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const Parameter parameter = Parameter::from_number(facts_.parameters[i]);
