@@ -190,8 +190,9 @@ TEST_F(CudaDriver, TheTraceShowsLibrariesVersionsDevicesAndTheDefault) {
 
 TEST_F(CudaDriver, EachLargeImageBetweenFiltersTakesAnEighthOfItsSize) {
   // There are two, of 256 MB: the grey one, and what the first filter makes of it.
-  EXPECT_THAT(with_gpus("AF_TRACE=mem", "edges"), SucceedsWith("the peak since the last collection was " +
-                                                               std::to_string(((448 + 2 * 32) << 20) + 1024)));
+  EXPECT_THAT(with_gpus("AF_TRACE=mem", "edges"),
+              SucceedsWith("the peak since the last collection was " +
+                           std::to_string(((448 + 2 * 32) << 20) + 1024)));
 }
 
 TEST_F(CudaDriver, TheLocaleDoesNotReachKernels) {

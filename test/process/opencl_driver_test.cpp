@@ -75,8 +75,7 @@ TEST_F(Pocl, GlobalArraysDoNotSpoilTheExit) {
 
 TEST_F(Pocl, QueuedKernelsDoNotSpoilTheExit) {
   // Only the first run compiles in the program's own thread too.
-  for (const std::string task :
-       {"queue", "queue", "queue_in_thread", "queue_on_stream", "fork", "switch"}) {
+  for (const std::string task : {"queue", "queue", "queue_in_thread", "queue_on_stream", "fork", "switch"}) {
     std::filesystem::remove_all(folder() / "pocl");
     EXPECT_EQ(on_pocl(kOpencl + kTwo, "slow_exit " + task).status, 0) << task;
   }
