@@ -43,9 +43,9 @@ NodePtr of_real_floats(const char* function, const NodePtr& a, const NodePtr& b)
   return graph::apply(kFunction, std::move(x), std::move(y));
 }
 
-NodePtr remainder(const char* function, const NodePtr& a, const NodePtr& b) {
+array remainder(const char* function, const NodePtr& a, const NodePtr& b) {
   const af_dtype type = promote(a->type, b->type);
-  return is_floating(type) && !is_complex(type) ? of_real_floats<Function::Remainder>(function, a, b)
+  return is_floating(type) && !is_complex(type) ? wrap(of_real_floats<Function::Remainder>(function, a, b))
                                                 : modulo(function, a, b);
 }
 
@@ -76,19 +76,19 @@ array real_valued(Fn fn, const NodePtr& node) {
 
 }  // namespace
 
-array min(const array& a, const array& b) { return wrap(arithmetic<Fn::Min>("min", node_of(a), node_of(b))); }
+array min(const array& a, const array& b) { return arithmetic("min", Fn::Min, node_of(a), node_of(b)); }
 array min(const array& a, double b) { return min(a, like(a, b)); }
 array min(double a, const array& b) { return min(like(b, a), b); }
 
-array max(const array& a, const array& b) { return wrap(arithmetic<Fn::Max>("max", node_of(a), node_of(b))); }
+array max(const array& a, const array& b) { return arithmetic("max", Fn::Max, node_of(a), node_of(b)); }
 array max(const array& a, double b) { return max(a, like(a, b)); }
 array max(double a, const array& b) { return max(like(b, a), b); }
 
-array mod(const array& a, const array& b) { return wrap(modulo("mod", node_of(a), node_of(b))); }
+array mod(const array& a, const array& b) { return modulo("mod", node_of(a), node_of(b)); }
 array mod(const array& a, double b) { return mod(a, like(a, b)); }
 array mod(double a, const array& b) { return mod(like(b, a), b); }
 
-array rem(const array& a, const array& b) { return wrap(remainder("rem", node_of(a), node_of(b))); }
+array rem(const array& a, const array& b) { return remainder("rem", node_of(a), node_of(b)); }
 array rem(const array& a, double b) { return rem(a, like(a, b)); }
 array rem(double a, const array& b) { return rem(like(b, a), b); }
 
@@ -117,7 +117,7 @@ array complex(const array& real, double imag) { return complex(real, like(real, 
 array complex(double real, const array& imag) { return complex(like(imag, real), imag); }
 
 array pow(const array& base, const array& exponent) {
-  return wrap(arithmetic<Fn::Pow>("pow", node_of(base), node_of(exponent)));
+  return arithmetic("pow", Fn::Pow, node_of(base), node_of(exponent));
 }
 array pow(const array& base, double exponent) {
   return exponent == 2 ? base * base : pow(base, like(base, exponent));
@@ -125,8 +125,8 @@ array pow(const array& base, double exponent) {
 array pow(double base, const array& exponent) { return pow(like(exponent, base), exponent); }
 
 array clamp(const array& in, const array& low, const array& high) {
-  return wrap(
-      arithmetic<Fn::Min>("clamp", arithmetic<Fn::Max>("clamp", node_of(in), node_of(low)), node_of(high)));
+  const array raised = arithmetic("clamp", Fn::Max, node_of(in), node_of(low));
+  return arithmetic("clamp", Fn::Min, node_of(raised), node_of(high));
 }
 array clamp(const array& in, const array& low, double high) { return clamp(in, low, like(in, high)); }
 array clamp(const array& in, double low, const array& high) { return clamp(in, like(in, low), high); }

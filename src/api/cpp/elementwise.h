@@ -18,12 +18,8 @@ inline Operands promoted(const char* function, NodePtr a, NodePtr b) {
   return {graph::cast(std::move(a), type), graph::cast(std::move(b), type)};
 }
 
-template <Fn kFn>
-NodePtr arithmetic(const char* function, NodePtr a, NodePtr b) {
-  auto [x, y] = promoted(function, std::move(a), std::move(b));
-  const af_dtype type = x->type;
-  return graph::apply({kFn}, type, std::move(x), std::move(y));
-}
+/// For functions whose result has the operands' common type.
+af::array arithmetic(const char* function, Fn fn, NodePtr a, NodePtr b);
 
 /// `value` as a `type`, to be combined with `other`. It is empty if `other` is.
 inline NodePtr number_beside(const NodePtr& other, af_dtype type, const graph::Scalar& value) {
@@ -36,6 +32,6 @@ inline NodePtr number_like(const NodePtr& other, const graph::Scalar& value) {
 }
 
 /// The remainder with the sign of the dividend, for both `%` and `mod`.
-NodePtr modulo(const char* function, const NodePtr& a, const NodePtr& b);
+af::array modulo(const char* function, const NodePtr& a, const NodePtr& b);
 
 }  // namespace fuse::api

@@ -19,8 +19,7 @@ using af::array;
 constexpr std::int64_t kShortRow = 8;
 
 array elementwise(const char* function, Fn fn, const array& a, const array& b) {
-  auto [x, y] = promoted(function, node_of(a), node_of(b));
-  return wrap(graph::apply(fn, std::move(x), std::move(y)));
+  return arithmetic(function, fn, node_of(a), node_of(b));
 }
 
 array sum_of(const char* function, Fn fn, const Sparse& a, const Sparse& b) {
