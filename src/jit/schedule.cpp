@@ -66,7 +66,10 @@ class Scheduler {
       vertex.stage = choose_stage(vertex, uses);
       stages_[vertex.stage].outputs.push_back(index);
       stages_[vertex.stage].feeds_stencil |= window && window->reads_per_position(1, 1) > 1;
-      for (const Use& use : uses) extend_reach(stages_[use.stage], vertex, use);
+      for (const Use& use : uses) {
+        extend_reach(stages_[use.stage], vertex, use);
+        if (use.stage != vertex.stage) stages_[use.stage].work += use.iterations * kLoadCost;
+      }
       uses = {outermost_use(vertex.stage, vertex)};
     }
     if (window)

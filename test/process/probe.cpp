@@ -48,6 +48,14 @@ void work_until_hot() {
   print_stats();
 }
 
+template <dim_t kSide>
+void smooth_twice() {
+  array u = af::constant(1, kSide, kSide).copy();
+  for (int step = 0; step < 2; ++step)
+    u += af::shift(u, 1) + af::shift(u, -1) + af::shift(u, 0, 1) + af::shift(u, 0, -1);
+  u.eval();
+}
+
 void leave_arrays_behind() {
   std::thread([] { global_array = array{1, 2} + 1; }).join();
   global_event = std::make_unique<af::event>();
@@ -241,6 +249,8 @@ int main(int argc, char** argv) try {
       {"info", af::info},
       {"double", double_two_numbers},
       {"hot", work_until_hot},
+      {"tiny_steps", smooth_twice<128>},
+      {"brief_steps", smooth_twice<256>},
       {"leave", leave_arrays_behind},
       {"fft", transform_four_sizes_twice},
       {"few_plans", [] { af::setFFTPlanCacheSize(3); }},

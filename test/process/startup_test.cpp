@@ -51,6 +51,14 @@ TEST_F(Tiers, GiveTheSameBitsWithAnyNumberOfThreads) {
             interpreted.output);
 }
 
+TEST_F(Tiers, ThreadsAreWokenOnlyForWorkThatRepaysThemAll) {
+  const char* const many = "AF_BACKEND=cpu AF_TRACE=kernel OMP_NUM_THREADS=16";
+  EXPECT_THAT(probe(many, "tiny_steps").output,
+              AllOf(testing::HasSubstr("running"), Not(testing::HasSubstr("threads share"))));
+  EXPECT_THAT(probe(many, "brief_steps").output,
+              testing::ContainsRegex("16 threads share 16 pieces.*16 threads share 16 pieces"));
+}
+
 TEST_F(Tiers, OnlyAHotKernelIsCompiled) {
   EXPECT_THAT(probe("AF_BACKEND=cpu", "hot"), SucceedsWith("compiles 1, disk hits 0"));
   EXPECT_THAT(probe("AF_BACKEND=cpu", "hot"), SucceedsWith("compiles 0, disk hits 1"));

@@ -16,21 +16,25 @@ namespace fuse::cpu {
 
 inline int thread_count() { return omp_get_max_threads(); }
 
-/// Calls `run(piece)` for each of [0, count), on the caller and other threads. It must not throw.
+/// Several pieces for each thread even out a core that is busy with something else.
+inline constexpr std::int64_t kPiecesPerThread = 8;
+
+/// Calls `run(piece)` for each of [0, count), on the caller and other threads. It must not throw. Each thread
+/// starts with the piece of its own number, and so finds in its cache what it wrote in the last call.
 template <typename Run>
 void share_out(std::int64_t count, const Run& run) {
+  std::atomic<std::int64_t> taken = 0;
+  const auto work = [&](int thread, int threads) {
+    for (std::int64_t piece = thread; piece < count; piece = threads + taken++) run(piece);
+  };
 #ifdef __SANITIZE_THREAD__
   // The sanitizer cannot see how libgomp's threads wait for each other.
-  std::atomic<std::int64_t> next = 0;
-  const auto work = [&] {
-    for (std::int64_t piece = next++; piece < count; piece = next++) run(piece);
-  };
   std::vector<std::jthread> helpers;
-  for (int helper = 1; helper < thread_count(); ++helper) helpers.emplace_back(work);
-  work();
+  for (int helper = 1; helper < thread_count(); ++helper) helpers.emplace_back(work, helper, thread_count());
+  work(0, thread_count());
 #else
-#pragma omp parallel for schedule(dynamic)
-  for (std::int64_t piece = 0; piece < count; ++piece) run(piece);
+#pragma omp parallel
+  work(omp_get_thread_num(), omp_get_num_threads());
 #endif
 }
 
@@ -38,8 +42,6 @@ void share_out(std::int64_t count, const Run& run) {
 /// throws, so does this, once all have ended.
 template <typename Body>
 void parallel_for(std::int64_t count, std::int64_t pieces, const Body& body) {
-  // Several pieces for each thread even out a core that is busy with something else.
-  constexpr std::int64_t kPiecesPerThread = 8;
   pieces = std::min(pieces, count);
   if (pieces <= 1) return body(0, count);
   pieces = std::min(pieces, kPiecesPerThread * thread_count());

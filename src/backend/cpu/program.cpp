@@ -15,8 +15,19 @@ constexpr double kWarmWork = 1e7;
 constexpr double kHotWork = 3e8;
 /// Interpreting one instruction costs as much as this many lanes' arithmetic, however few lanes it has.
 constexpr double kDispatchWork = 50;
-/// Less than this is finished before another thread has woken.
-constexpr double kWorkPerThread = 2e5;
+/// About 3 µs. Starting and joining n threads takes about the square root of n times as long, from 2 to 16.
+constexpr double kPieceWork = 2e5;
+
+std::int64_t pieces_for(const backend::Launch& launch) {
+  const std::int64_t threads = thread_count();
+  const double pieces = launch.work / kPieceWork;
+  if (pieces * pieces < static_cast<double>(threads)) return 1;
+  // Brief work gains more from keeping to each thread's cache than from being evened out.
+  const std::int64_t most = kPiecesPerThread * threads;
+  const std::int64_t chosen = std::min(pieces < static_cast<double>(most) ? threads : most, launch.tasks);
+  trace(Channel::Kernel, "{} threads share {} pieces", threads, chosen);
+  return chosen;
+}
 
 /// A store that goes through the cache first reads its line, which is a quarter of the time of `triad`.
 bool outgrows_cache(std::uint64_t bytes) {
@@ -79,15 +90,15 @@ void TieredProgram::run(CompiledKernel* compiled, const backend::Launch& launch,
 
 void TieredProgram::launch(backend::Queue /*queue*/, const backend::Launch& launch) {
   CompiledKernel* const compiled = ready_for(launch);
-  parallel_for(launch.tasks, static_cast<std::int64_t>(launch.work / kWorkPerThread),
+  parallel_for(launch.tasks, pieces_for(launch),
                [&](std::int64_t first, std::int64_t last) { run(compiled, launch, first, last); });
 }
 
 void PortableProgram::launch(backend::Queue /*queue*/, const backend::Launch& launch) {
   trace(Channel::Kernel, "running {} on {} items", kernel_.name, launch.tasks);
-  parallel_for(
-      launch.tasks, static_cast<std::int64_t>(launch.work / kWorkPerThread),
-      [&](std::int64_t first, std::int64_t last) { kernel_.on_host(launch.arguments.data(), first, last); });
+  parallel_for(launch.tasks, pieces_for(launch), [&](std::int64_t first, std::int64_t last) {
+    kernel_.on_host(launch.arguments.data(), first, last);
+  });
 }
 
 }  // namespace fuse::cpu
