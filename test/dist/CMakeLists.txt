@@ -13,7 +13,8 @@ set(job OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps
 list(APPEND job LSAN_OPTIONS=detect_leaks=0)
 
 function(add_job backend name ranks program)
-  add_test_on(${backend} ${name} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}> ${ARGN})
+  add_test_on(${backend} ${name} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${rank_launcher}
+    $<TARGET_FILE:${program}> ${ARGN})
   set_property(TEST ${name}.${backend} APPEND PROPERTY ENVIRONMENT ${job})
   set_property(TEST ${name}.${backend} APPEND PROPERTY LABELS dist)
   set_tests_properties(${name}.${backend} PROPERTIES TIMEOUT 600)
@@ -35,7 +36,8 @@ add_job(cuda huge_dist 1 dist_test --gtest_filter=HugeDist.*)
 if(TARGET stand_in_driver)
   add_library(stand_in_nccl SHARED stand_in_nccl.cpp)
   set_target_properties(stand_in_nccl PROPERTIES OUTPUT_NAME nccl SOVERSION 2 LIBRARY_OUTPUT_DIRECTORY stand_in)
-  add_job(cuda dist_stand_in 2 dist_test --gtest_filter=StandInDist.*)
-  set_property(TEST dist_stand_in.cuda APPEND PROPERTY ENVIRONMENT "STAND_IN_GPUS=90 90"
+  # Each rank sets the path itself, as mpiexec puts its own folder first, and a real driver may be there.
+  set(rank_launcher env "STAND_IN_GPUS=90 90"
     LD_LIBRARY_PATH=$<TARGET_FILE_DIR:stand_in_driver>:$<TARGET_FILE_DIR:stand_in_nccl>:$ENV{LD_LIBRARY_PATH})
+  add_job(cuda dist_stand_in 2 dist_test --gtest_filter=StandInDist.*)
 endif()
