@@ -59,6 +59,12 @@ struct Target {
   bool has_teams() const { return max_team > 1; }
 };
 
+/// What a CPU's source is tuned to. No result depends on it.
+struct Core {
+  int register_bytes = 16;
+  bool prefetches_across_pages = false;  ///< If so, hints for a run of addresses only get in its way.
+};
+
 /// A GPU's language.
 struct Dialect {
   std::string_view spellings;  ///< Defines the names that jit/emit/gpu_source.h lists.
@@ -89,7 +95,7 @@ class Toolchain {
   virtual std::string gpu_source(const ir::Kernel& kernel, const Dialect& dialect) const = 0;
   virtual std::string gpu_source(const PortableKernel& kernel, const Dialect& dialect) const = 0;
   /// Source of a C++ function `fused`, described in jit/emit/cpu_source.h.
-  virtual std::string cpu_source(const ir::Kernel& kernel, int register_bytes) const = 0;
+  virtual std::string cpu_source(const ir::Kernel& kernel, const Core& core) const = 0;
 
   /// The binary from the cache, if it is there and whole.
   virtual std::optional<std::string> find(const Recipe& recipe) const = 0;

@@ -49,8 +49,8 @@ class CachingToolchain final : public backend::Toolchain {
     return jit::gpu_source(kernel, dialect);
   }
 
-  std::string cpu_source(const ir::Kernel& kernel, int register_bytes) const override {
-    return jit::cpu_source(kernel, register_bytes);
+  std::string cpu_source(const ir::Kernel& kernel, const backend::Core& core) const override {
+    return jit::cpu_source(kernel, core);
   }
 
   std::optional<std::string> find(const backend::Recipe& recipe) const override {

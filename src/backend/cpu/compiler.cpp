@@ -107,7 +107,8 @@ std::vector<std::string> all_options(std::span<const std::string> more) {
 std::vector<std::string> fused_options() { return {"-O2", "-fno-tree-vectorize", "-fno-tree-ter", "-s"}; }
 
 std::vector<SourceFile> fused_files(const ir::Kernel& kernel, const backend::Toolchain& toolchain) {
-  return {{"kernel.cpp", toolchain.cpu_source(kernel, processor().register_bytes)}};
+  return {
+      {"kernel.cpp", toolchain.cpu_source(kernel, {processor().register_bytes, prefetches_across_pages()})}};
 }
 
 CompiledKernel* load(const std::string& binary) {

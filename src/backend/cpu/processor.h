@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <fstream>
 #include <string_view>
 
 #include "backend/support.h"
@@ -33,6 +35,22 @@ inline Processor processor() {
 #else
   return {"armv8-a", 16};
 #endif
+}
+
+/// Hints speed up Intel's Xeons, but slow a Zen 4 by a tenth (`distance`, `standardize`).
+inline bool prefetches_across_pages() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("amd") != 0;
+#else
+  return false;
+#endif
+}
+
+/// The last-level cache of one core, or 0. On AMD's processors, `sysconf` adds up those of all the chiplets.
+inline std::uint64_t cache_bytes() {
+  std::uint64_t kilobytes = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kilobytes;
+  return kilobytes << 10;
 }
 
 }  // namespace fuse::cpu

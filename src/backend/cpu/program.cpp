@@ -1,6 +1,7 @@
 #include "backend/cpu/program.h"
 
 #include "backend/cpu/parallel.h"
+#include "backend/cpu/processor.h"
 #include "backend/support.h"
 #include "backend/trace.h"
 
@@ -31,8 +32,8 @@ std::int64_t pieces_for(const backend::Launch& launch) {
 
 /// A store that goes through the cache first reads its line, which is a quarter of the time of `triad`.
 bool outgrows_cache(std::uint64_t bytes) {
-  static const long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  return cache > 0 && std::cmp_greater(bytes, cache / 2);
+  static const std::uint64_t cache = cache_bytes();
+  return cache > 0 && bytes > cache / 2;
 }
 
 }  // namespace

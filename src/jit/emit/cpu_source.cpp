@@ -24,12 +24,14 @@ constexpr int kPrefetchBytes = 1024;
 
 class CpuPrinter final : public Printer {
  public:
-  CpuPrinter(const ir::Kernel& kernel, int register_bytes)
+  CpuPrinter(const ir::Kernel& kernel, const backend::Core& core)
       : Printer(kernel,
-                kernel.long_chains ? chains_in_flight(register_bytes) : ir::kCpuStepBytes / register_bytes,
+                kernel.long_chains ? chains_in_flight(core.register_bytes)
+                                   : ir::kCpuStepBytes / core.register_bytes,
                 true),
-        width_(ir::cpu_lanes(kernel) * register_bytes / ir::kCpuStepBytes),
-        lanes_(width_ * parts()) {}
+        width_(ir::cpu_lanes(kernel) * core.register_bytes / ir::kCpuStepBytes),
+        lanes_(width_ * parts()),
+        hints_at_runs_(!core.prefetches_across_pages) {}
 
   std::string print() {
     std::string list = "f(0)";
@@ -88,9 +90,9 @@ class CpuPrinter final : public Printer {
     return access.b == ir::kNone ? "P" : fmt::format("{} - {}", name(access.b), part * width_);
   }
 
-  /// The processor's own prefetcher stops at each 4 KB. One access for each buffer in a sweep is enough.
+  /// For a processor whose prefetcher stops at each 4 KB. One access for each buffer in a sweep is enough.
   void prefetch_nearby(const ir::Instruction& access) {
-    if (access.b == ir::kNone && prefetched_.insert(access.detail).second)
+    if (hints_at_runs_ && access.b == ir::kNone && prefetched_.insert(access.detail).second)
       prefetch(access, fmt::format("(const char*)({}) + {}", pointer(access, 0), kPrefetchBytes), 3);
   }
 
@@ -236,6 +238,7 @@ class CpuPrinter final : public Printer {
 
   int width_;  ///< Lanes in one part.
   int lanes_;
+  bool hints_at_runs_;
   std::set<std::uint64_t> prefetched_;
   std::set<ir::Id> tiled_;  ///< The loads that have tiles.
   bool one_lane_ = false;   ///< Whether only lane 0 counts.
@@ -243,8 +246,8 @@ class CpuPrinter final : public Printer {
 
 }  // namespace
 
-std::string cpu_source(const ir::Kernel& kernel, int register_bytes) {
-  return CpuPrinter(kernel, register_bytes).print();
+std::string cpu_source(const ir::Kernel& kernel, const backend::Core& core) {
+  return CpuPrinter(kernel, core).print();
 }
 
 }  // namespace fuse::jit

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "backend/kernel.h"
+#include "backend/backend.h"
 
 namespace fuse::jit {
 
@@ -13,6 +13,6 @@ namespace fuse::jit {
 ///
 /// `may_stream` lets the results bypass the caches.
 /// `maths(function, bytes, result, a, b, count)` applies an `ir::Function` to arrays of 4- or 8-byte floats.
-std::string cpu_source(const ir::Kernel& kernel, int register_bytes);
+std::string cpu_source(const ir::Kernel& kernel, const backend::Core& core);
 
 }  // namespace fuse::jit
