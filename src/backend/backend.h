@@ -22,7 +22,7 @@
 namespace fuse::backend {
 
 /// Raise this with any change to a header of this folder.
-inline constexpr int kInterfaceVersion = 6;
+inline constexpr int kInterfaceVersion = 7;
 
 /// An address in a device's memory. Adding a number of bytes gives another in the same block.
 using Address = std::uint64_t;
@@ -65,6 +65,15 @@ struct Target {
   std::int64_t least_tile_elements = 6 << 20;
 
   bool has_teams() const { return max_team > 1; }
+
+  /// Enough for the largest GPUs, and the same on all, so that they add in the same order.
+  static Target gpu(int block) {
+    return {.max_team = block,
+            .concurrency = 1 << 20,
+            .max_streams = 1 << 20,
+            .native_maths = true,
+            .store_cost = 80};
+  }
 };
 
 /// What a CPU's source is tuned to. No result depends on it.

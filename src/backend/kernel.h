@@ -213,12 +213,14 @@ struct Kernel {
   std::vector<Reducer> reducers;
   int team = 1;  ///< Threads that share a task: a power of two.
   /// If not 0, every sweep covers one row from its start, with no border, and a thread takes at most so many
-  /// packs of it. A GPU then keeps the row in registers.
-  int row_packs = 0;
+  /// elements of it. A GPU then keeps the row in registers.
+  int row_share = 0;
   int most_lanes = kPack;  ///< That one thread of a GPU takes at a time.
-  /// A CPU's compiled code waits less on long chains of results if it takes so many steps, or tasks,
-  /// together. It may then run a task twice.
+  /// Compiled code waits less, for long chains of results or for memory, if one thread takes so many steps,
+  /// or tasks, together. It may then run a task twice. A GPU takes several tasks only with a team of 1.
   int steps_at_once = 1, tasks_at_once = 1;
+
+  int tasks_per_block(int threads) const { return threads / team * tasks_at_once; }
 
   const Instruction& operator[](Id id) const { return instructions[id]; }
   auto operator<=>(const Kernel&) const = default;

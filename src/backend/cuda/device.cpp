@@ -29,10 +29,7 @@ class CudaDevice final : public backend::Device {
     stream_ = stream_of(create_queue());
   }
 
-  backend::Target target() const override {
-    // Enough for the largest GPUs, and the same on all, so that they add in the same order.
-    return {.max_team = ir::kGpuBlock, .concurrency = 1 << 20, .max_streams = 1 << 20, .native_maths = true};
-  }
+  backend::Target target() const override { return backend::Target::gpu(ir::kGpuBlock); }
 
   backend::Queue default_queue() override { return stream_; }
 
@@ -158,12 +155,12 @@ class CudaDevice final : public backend::Device {
 
   std::unique_ptr<backend::Program> prepare(const ir::Kernel& kernel,
                                             const backend::Toolchain& toolchain) override {
-    return build(toolchain.gpu_source(kernel, kDialect), kernel.team, toolchain);
+    return build(toolchain.gpu_source(kernel, kDialect), kernel.tasks_per_block(ir::kGpuBlock), toolchain);
   }
 
   std::unique_ptr<backend::Program> prepare_portable(const backend::PortableKernel& kernel,
                                                      const backend::Toolchain& toolchain) override {
-    return build(toolchain.gpu_source(kernel, kDialect), 1, toolchain);
+    return build(toolchain.gpu_source(kernel, kDialect), ir::kGpuBlock, toolchain);
   }
 
   std::unique_ptr<backend::Sequence> prepare_sequence() override { return make_sequence(context_); }
@@ -197,10 +194,10 @@ class CudaDevice final : public backend::Device {
     InContext in_context;
   };
 
-  std::unique_ptr<backend::Program> build(const std::string& source, int team,
+  std::unique_ptr<backend::Program> build(const std::string& source, int tasks_per_block,
                                           const backend::Toolchain& toolchain) {
     const ProfiledRange range("af::compile");
-    return load_program(context_, build_module(source, architecture_, toolchain), team);
+    return load_program(context_, build_module(source, architecture_, toolchain), tasks_per_block);
   }
 
   CUdevice gpu_;

@@ -40,8 +40,8 @@ struct GraphDestroyer {
 
 class CudaProgram final : public backend::Program {
  public:
-  CudaProgram(CUcontext context, const std::string& binary, int team)
-      : context_(context), module_(nullptr, {context}), team_(team) {
+  CudaProgram(CUcontext context, const std::string& binary, int tasks_per_block)
+      : context_(context), module_(nullptr, {context}), tasks_per_block_(tasks_per_block) {
     const InContext in_context(context_);
     CUmodule module = nullptr;
     check(driver().cuModuleLoadData(&module, binary.c_str()), "loading a kernel");
@@ -50,7 +50,7 @@ class CudaProgram final : public backend::Program {
   }
 
   CUDA_KERNEL_NODE_PARAMS describe(const backend::Launch& launch, Pointers& pointers) const {
-    const std::int64_t blocks = (launch.tasks * team_ + ir::kGpuBlock - 1) / ir::kGpuBlock;
+    const std::int64_t blocks = (launch.tasks + tasks_per_block_ - 1) / tasks_per_block_;
     if (blocks > std::numeric_limits<int>::max())
       fail(AF_ERR_SIZE, "a kernel needs {} blocks, more than CUDA can launch", blocks);
     std::ranges::transform(launch.arguments, pointers.begin(),
@@ -80,7 +80,7 @@ class CudaProgram final : public backend::Program {
   CUcontext context_;
   std::unique_ptr<CUmod_st, ModuleUnloader> module_;
   CUfunction function_ = nullptr;
-  int team_;
+  int tasks_per_block_;
 };
 
 /// A chain of kernels with the arguments of its last launch.
@@ -205,8 +205,9 @@ class GraphSequence final : public backend::Sequence {
 
 }  // namespace
 
-std::unique_ptr<backend::Program> load_program(CUcontext context, const std::string& binary, int team) {
-  return std::make_unique<CudaProgram>(context, binary, team);
+std::unique_ptr<backend::Program> load_program(CUcontext context, const std::string& binary,
+                                               int tasks_per_block) {
+  return std::make_unique<CudaProgram>(context, binary, tasks_per_block);
 }
 
 std::unique_ptr<backend::Sequence> make_sequence(CUcontext context) {

@@ -5,8 +5,8 @@
 
 namespace fuse::cuda {
 
-/// \param team The threads for each task.
-std::unique_ptr<backend::Program> load_program(CUcontext context, const std::string& binary, int team);
+std::unique_ptr<backend::Program> load_program(CUcontext context, const std::string& binary,
+                                               int tasks_per_block);
 
 /// A CUDA graph of programs from `load_program`.
 std::unique_ptr<backend::Sequence> make_sequence(CUcontext context);

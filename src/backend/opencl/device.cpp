@@ -41,11 +41,11 @@ int block_size(cl_device_id device) {
 
 class OpenclProgram final : public backend::Program {
  public:
-  OpenclProgram(Owned<cl_kernel> kernel, std::span<const ir::Argument> arguments, int team, int block,
-                Memory& memory, bool compiles_at_launch)
+  OpenclProgram(Owned<cl_kernel> kernel, std::span<const ir::Argument> arguments, int tasks_per_block,
+                int block, Memory& memory, bool compiles_at_launch)
       : kernel_(std::move(kernel)),
         arguments_(arguments),
-        team_(team),
+        tasks_per_block_(tasks_per_block),
         block_(block),
         memory_(memory),
         is_compiled_{!compiles_at_launch, !compiles_at_launch} {}
@@ -63,7 +63,8 @@ class OpenclProgram final : public backend::Program {
   }
 
   void launch(backend::Queue queue, const backend::Launch& launch) override {
-    const std::size_t blocks = (launch.tasks * team_ + block_ - 1) / block_, threads = blocks * block_;
+    const std::size_t blocks = (launch.tasks + tasks_per_block_ - 1) / tasks_per_block_,
+                      threads = blocks * block_;
     trace(Channel::Kernel, "launching {} work-groups of {} items, for {} tasks with {} arguments", blocks,
           block_, launch.tasks, launch.arguments.size());
     auto* const line = queue_of(queue);
@@ -100,7 +101,7 @@ class OpenclProgram final : public backend::Program {
 
   Owned<cl_kernel> kernel_;
   std::span<const ir::Argument> arguments_;
-  std::size_t team_, block_;
+  std::size_t tasks_per_block_, block_;
   Memory& memory_;
   std::array<bool, 2> is_compiled_;
   std::mutex launching_;  ///< A `cl_kernel` holds its arguments.
@@ -121,12 +122,10 @@ class OpenclDevice final : public backend::Device {
   }
 
   backend::Target target() const override {
-    return {.max_team = dialect_.block,
-            .concurrency = 1 << 20,
-            .max_streams = 1 << 20,
-            .native_maths = true,
-            .argument_bytes = static_cast<int>(property<std::size_t>(device_, CL_DEVICE_MAX_PARAMETER_SIZE)),
-            .address_bytes = kAddressBytes};
+    backend::Target target = backend::Target::gpu(dialect_.block);
+    target.argument_bytes = static_cast<int>(property<std::size_t>(device_, CL_DEVICE_MAX_PARAMETER_SIZE));
+    target.address_bytes = kAddressBytes;
+    return target;
   }
 
   backend::Queue default_queue() override { return queue_; }
@@ -212,12 +211,13 @@ class OpenclDevice final : public backend::Device {
 
   std::unique_ptr<backend::Program> prepare(const ir::Kernel& kernel,
                                             const backend::Toolchain& toolchain) override {
-    return build(toolchain.gpu_source(kernel, dialect_), kernel.arguments, kernel.team, toolchain);
+    return build(toolchain.gpu_source(kernel, dialect_), kernel.arguments,
+                 kernel.tasks_per_block(dialect_.block), toolchain);
   }
 
   std::unique_ptr<backend::Program> prepare_portable(const backend::PortableKernel& kernel,
                                                      const backend::Toolchain& toolchain) override {
-    return build(toolchain.gpu_source(kernel, dialect_), kernel.arguments, 1, toolchain);
+    return build(toolchain.gpu_source(kernel, dialect_), kernel.arguments, dialect_.block, toolchain);
   }
 
   std::unique_ptr<backend::UserProgram> prepare_user(const backend::UserSource& source,
@@ -236,9 +236,10 @@ class OpenclDevice final : public backend::Device {
 
  private:
   std::unique_ptr<backend::Program> build(std::string source, std::span<const ir::Argument> arguments,
-                                          int team, const backend::Toolchain& toolchain) {
+                                          int tasks_per_block, const backend::Toolchain& toolchain) {
     return std::make_unique<OpenclProgram>(compiler_.build({std::move(source), "fused"}, toolchain).kernel,
-                                           arguments, team, dialect_.block, memory_, compiles_at_launch_);
+                                           arguments, tasks_per_block, dialect_.block, memory_,
+                                           compiles_at_launch_);
   }
 
   bool compiles_at_launch_;

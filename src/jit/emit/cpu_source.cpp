@@ -212,6 +212,10 @@ class CpuPrinter final : public Printer {
     line("}}");
   }
 
+  std::string later_task(std::uint64_t number) const override {
+    return fmt::format("task + {0} < last ? task + {0} : task", number);
+  }
+
   void sweep(const ir::Instruction& sweep) override {
     prefetched_.clear();
     line("streams = may_stream && {} - {} >= {};", name(sweep.b), name(sweep.a), kShortestStreamedSweep);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "jit/emit/printer.h"
+#include "jit/lower/early_loads.h"
+#include "jit/lower/interleave.h"
 
 namespace fuse::jit {
 namespace {
@@ -62,7 +64,8 @@ class GpuPrinter final : public Printer {
     const int team = kernel().team;
     if (!kernel().reducers.empty()) line("PREPARE_SHUFFLES();");
     line("const i32 member = THREAD % {};", team);
-    line("{0} task = ({0})BLOCK * {1} + THREAD / {2};", index_name(), dialect.block / team, team);
+    line("{0} task = ({0})BLOCK * {1} + THREAD / {2};", index_name(), kernel().tasks_per_block(dialect.block),
+         team);
     // Spare teams repeat the last task if they are needed for shuffles.
     if (team < dialect.block)
       line("if (task >= a0) {};", kernel().reducers.empty() ? "return" : "task = a0 - 1");
@@ -144,6 +147,10 @@ class GpuPrinter final : public Printer {
            pack(store, 0));
   }
 
+  std::string later_task(std::uint64_t number) const override {
+    return fmt::format("task + {0} * BLOCK_SIZE < a0 ? task + {0} * BLOCK_SIZE : task", number);
+  }
+
   void sweep(const ir::Instruction& sweep) override {
     const std::string index = index_name(), begin = name(sweep.a), end = name(sweep.b);
     const bool has_edge = !kernel().blocks[sweep.detail + 1].steps.empty(), starts_late = sweep.c != sweep.a;
@@ -154,11 +161,11 @@ class GpuPrinter final : public Printer {
              ? fmt::format("min(max({}, ({} + {}) & -{}), {})", begin, name(sweep.c), lanes_ - 1, lanes_, end)
              : begin);
     line("const {0} high = max(low, {1} & -{2});", index, name(sweep.d), lanes_);
-    if (kernel().row_packs > 0) {
+    if (kernel().row_share > 0) {
       // Steps past the end repeat the last. With no branch, the compiler sees that the sweeps share their
       // values.
       if (row_.empty()) row_ = end;
-      for (int number = 0; number < kernel().row_packs * ir::kPack / lanes_; ++number) {
+      for (int number = 0; number < (kernel().row_share + lanes_ - 1) / lanes_; ++number) {
         line("{{");
         line("const {} i = member * {} + {};", index, lanes_, number * team * lanes_);
         step(sweep.detail, fmt::format("min(i, ({0} & -{1}) - {1})", row_, lanes_));
@@ -185,7 +192,7 @@ class GpuPrinter final : public Printer {
   }
 
   void combine(const ir::Reducer& reducer) override {
-    if (kernel().row_packs > 0 && !at_edge_) line("if (i < high)");
+    if (kernel().row_share > 0 && !at_edge_) line("if (i < high)");
     Printer::combine(reducer);
   }
 
@@ -235,7 +242,11 @@ class GpuPrinter final : public Printer {
 }  // namespace
 
 std::string gpu_source(const ir::Kernel& kernel, const backend::Dialect& dialect) {
-  return GpuPrinter(kernel).print(dialect);
+  // Each element on its way takes a register.
+  constexpr int kElementsInFlight = 32;
+  ir::Kernel arranged = interleave_tasks(kernel);
+  start_loads_early(arranged, kElementsInFlight / lanes_per_thread(arranged));
+  return GpuPrinter(arranged).print(dialect);
 }
 
 std::string gpu_source(const backend::PortableKernel& kernel, const backend::Dialect& dialect) {

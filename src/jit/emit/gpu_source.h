@@ -17,7 +17,7 @@
 
 namespace fuse::jit {
 
-/// To be launched with `kernel.team` threads for each task.
+/// To be launched with a block for each `kernel.tasks_per_block` tasks.
 std::string gpu_source(const ir::Kernel& kernel, const backend::Dialect& dialect);
 /// To be launched with a thread for each item.
 std::string gpu_source(const backend::PortableKernel& kernel, const backend::Dialect& dialect);

@@ -144,10 +144,7 @@ std::string Printer::expression(ir::Id id, int part) {
   switch (instruction.op) {
     case Op::Literal: return literal(instruction.type, instruction.detail);
     case Op::Argument: return fmt::format("a{}", instruction.detail);
-    case Op::Task:
-      return instruction.detail == 0
-                 ? "task"
-                 : fmt::format("task + {0} < last ? task + {0} : task", instruction.detail);
+    case Op::Task: return instruction.detail == 0 ? "task" : later_task(instruction.detail);
     case Op::Variable:
     case Op::Read: return name(instruction.a, part);
     case Op::Load: return load(instruction, id, part);

@@ -25,13 +25,13 @@ std::vector<bool> find_task_dependent(const ir::Kernel& kernel) {
 
 }  // namespace
 
-void limit_tasks_at_once(ir::Kernel& kernel) {
+void limit_tasks_at_once(ir::Kernel& kernel, bool is_gpu) {
   // Longer code has enough to do as it is, and would run out of registers.
-  constexpr std::size_t kMostInstructions = 800;
+  const std::size_t most_instructions = is_gpu ? 500 : 800;
   int& tasks = kernel.tasks_at_once;
   if (tasks == 1) return;
   tasks =
-      std::clamp(static_cast<int>(std::bit_floor(kMostInstructions / kernel.instructions.size())), 1, tasks);
+      std::clamp(static_cast<int>(std::bit_floor(most_instructions / kernel.instructions.size())), 1, tasks);
   const std::vector<bool> depends = find_task_dependent(kernel);
   for (ir::Id id = 0; id < std::ssize(depends); ++id)
     if ((depends[id] && is_loop(kernel[id])) || kernel[id].transposes) tasks = 1;

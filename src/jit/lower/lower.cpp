@@ -9,7 +9,7 @@ Lowered lower(const Schedule& schedule, int number, const backend::Target& targe
   auto writer = std::make_unique<StageWriter>(schedule, number, target, ir::Type::I32, literal_offsets);
   if (writer->overflowed())
     writer = std::make_unique<StageWriter>(schedule, number, target, ir::Type::I64, literal_offsets);
-  limit_tasks_at_once(writer->kernel());
+  limit_tasks_at_once(writer->kernel(), target.has_teams());
   return {std::move(writer->kernel()), writer->bindings(), writer->reads()};
 }
 

@@ -61,10 +61,10 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
       group_(stage_.tile_group >= 0 ? &schedule.tile_groups[stage_.tile_group] : nullptr) {
   const Tiling& tiling = tiling_;
   kernel().team = tiling.team;
-  kernel().row_packs = tiling.row_packs;
+  kernel().row_share = tiling.row_share;
   kernel().most_lanes = tiling.most_lanes;
   // A row's time goes on waiting for its lanes to be combined.
-  if (stage_.row_axis) kernel().tasks_at_once = tiling.most_tasks_at_once;
+  if (stage_.row_axis || is_gpu_) kernel().tasks_at_once = tiling.most_tasks_at_once;
   Shape run, others = stage_.shape;
   for (int axis = tiling.first_lane_axis; axis < tiling.last_lane_axis; ++axis)
     std::swap(run[axis], others[axis]);
@@ -72,7 +72,7 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
   chunk_ = decode_task(others, extent == 1 ? 1 : count_of(tiling.chunk, extent));
   if (stage_.is_unrolled) indexer_.share_sizes();
   if (extent == 1) {
-    write_outputs(kTaskScope, task_position_);
+    write_rows(kTaskScope, task_position_);
     return;
   }
   const auto [begin, end] = chunk_bounds(chunk_, tiling.chunk, extent);
@@ -81,7 +81,7 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
           for (const Affine& place : places) {
             Position full = indexer_.delinearize(place, run);
             for (int axis = 0; axis < kMaxRank; ++axis) full[axis].add(task_position_[axis]);
-            for (int row = 0; row < tiling.rows; ++row, full[1].add(1)) write_outputs(scope, full);
+            write_rows(scope, full);
           }
         });
 }
@@ -203,7 +203,7 @@ void StageWriter::sweep(Scope scope, Purpose purpose, Value begin, Value end, st
     kernel().tasks_at_once = std::min(tiling_.most_tasks_at_once, 2);
   }
   const bool has_edge = margins > 0 || extent % widest_step_ != 0 || kernel().steps_at_once > 1;
-  if (margins > 0 || extent != tiling_.chunk) kernel().row_packs = 0;
+  if (margins > 0 || extent != tiling_.chunk) kernel().row_share = 0;
   if (has_edge) {
     Lanes& outside = add_lanes(purpose);
     outside.first = builder_.add_counter(edge, indexer_.type());
@@ -221,6 +221,10 @@ void StageWriter::sweep(Scope scope, Purpose purpose, Value begin, Value end, st
                          .c = low.id(),
                          .d = high.id(),
                          .detail = static_cast<std::uint64_t>(interior)});
+}
+
+void StageWriter::write_rows(Scope scope, Position first) {
+  for (int row = 0; row < tiling_.rows; ++row, first[1].add(1)) write_outputs(scope, first);
 }
 
 void StageWriter::write_outputs(Scope scope, const Position& position) {

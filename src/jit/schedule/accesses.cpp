@@ -44,7 +44,7 @@ class AccessFinder {
     for (const int output : stage.outputs) {
       const auto* const update = graph_[output].as<UpdateInPlace>();
       if (graph_[output].as<Scatter>() == nullptr)
-        add(own, update != nullptr ? update->strides : graph_[output].strides);
+        add(own, update != nullptr ? update->strides : graph_[output].strides).is_store = true;
       follow_inputs(output, own);
     }
     while (!waiting_.empty()) {

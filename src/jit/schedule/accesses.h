@@ -12,6 +12,7 @@ struct MemoryAccess {
   std::int64_t sweep_length = 0;  ///< Of that reduction, or 0.
   bool is_in_serial_loop = false;
   bool touches_memory = true;
+  bool is_store = false;
   bool shares_blocks = false;  ///< Whether it draws random numbers that come four at a time.
 };
 

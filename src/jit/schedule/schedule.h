@@ -36,13 +36,16 @@ inline bool shares_blocks(af_dtype type, const Random& kind) {
   return kind.generator == Generator::Philox && !kind.normal && !is_complex(type);
 }
 
+/// The most elements of a row that one thread of a GPU keeps in registers.
+inline constexpr std::int64_t kLargestRowShare = 16;
+
 /// How a stage's positions are dealt out to tasks and lanes.
 struct Tiling {
   /// Axes in [first, last) form one run, which is swept. With none, a task writes a single element.
   int first_lane_axis = 0, last_lane_axis = 0;
   std::int64_t chunk = 0;  ///< How much of the run one task takes.
   int team = 1;            ///< See `ir::Kernel`, as for the next two.
-  int row_packs = 0;
+  int row_share = 0;
   int most_lanes = ir::kPack;
   int rows = 1;  ///< How many neighbours along axis 1 each lane takes, so that their windows share values.
   int most_tasks_at_once = 1;  ///< See `ir::Kernel::tasks_at_once`.

@@ -24,7 +24,6 @@ constexpr std::int64_t kFewestPreferredLanes = 7;
 constexpr int kShortRowsAtOnce = 4, kManyRows = 256;
 /// A larger stage would take too long to compile with several rows to a lane, or with its sweeps unrolled.
 constexpr double kLargestStageInRows = 600, kLargestStageInRegisters = 100;
-constexpr std::uint64_t kMostRowPacks = 4;
 /// A transposing task takes a short piece of the run, so that the next ones find its lines still cached.
 constexpr std::int64_t kTransposedChunk = 64;
 constexpr int kTransposedTeam = 8;
@@ -35,11 +34,19 @@ std::int64_t run_length(const Shape& shape, int first, int last) {
   return extent;
 }
 
-/// Few sizes of team, as each is another kernel.
+/// A pack for each thread, up to a warp (`hidden_markov`). Only a long run takes a whole block.
 int team_for(std::int64_t extent, const backend::Target& target) {
   if (!target.has_teams() || extent == 1) return 1;
   if (extent >= std::int64_t{ir::kGpuBlock} * ir::kPack) return target.max_team;
-  return std::min(extent >= 2 * kShortRun ? ir::kGpuWarp : kSmallestTeam, target.max_team);
+  const auto packs = static_cast<int>(std::bit_ceil<std::uint64_t>((extent - 1) / ir::kPack + 1));
+  return std::min(std::clamp(packs, kSmallestTeam, ir::kGpuWarp), target.max_team);
+}
+
+/// How many elements of a row each thread of a team takes, rounded up to 4, 6, 8, 12, 16 and so on.
+std::int64_t row_share(std::int64_t extent, int team) {
+  const std::int64_t least = std::max<std::int64_t>((extent - 1) / team + 1, ir::kPack);
+  const auto power = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(least));
+  return 4 * least <= 3 * power ? 3 * power / 4 : power;
 }
 
 class Tiler {
@@ -61,6 +68,11 @@ class Tiler {
     return refined(stage_.row_axis ? tile_rows(*stage_.row_axis) : tile_longest_run());
   }
 
+  Tiling best() const {
+    const Tiling swept = tiling();
+    return is_better_flat(swept) ? flat(swept) : swept;
+  }
+
   std::optional<Tiling> by_rows() const {
     const int axis = stage_.shape.first_axis();
     Tiling own = tiling();
@@ -74,6 +86,31 @@ class Tiler {
   }
 
  private:
+  /// A GPU's team gains by sweeping a run only where it moves whole, aligned packs (`seismic_waves`,
+  /// `lattice_boltzmann`).
+  bool is_better_flat(const Tiling& swept) const {
+    if (!target_.has_teams() || stage_.row_axis || swept.transposed_axes > 0 || swept.spreads_lanes)
+      return false;
+    const auto is_misaligned_store = [&](const MemoryAccess& access) {
+      return access.is_store && std::ranges::any_of(std::views::iota(0, kMaxRank), [&](int axis) {
+               return (axis < swept.first_lane_axis || axis >= swept.last_lane_axis) &&
+                      access.strides[axis] % ir::kPack != 0;
+             });
+    };
+    return stage_.is_unrolled || output_.is_chunked() || length_of(swept) < ir::kGpuWarp * ir::kPack ||
+           std::ranges::any_of(accesses_.all, is_misaligned_store);
+  }
+
+  /// A task for each element. A thread that takes several has more loads on their way at once, but it may
+  /// repeat one, which a scatter must not.
+  Tiling flat(const Tiling& swept) const {
+    const bool takes_one = output_.as<Scatter>() != nullptr || stage_.shape.elements() < target_.concurrency;
+    return {.rows = swept.rows,
+            .most_tasks_at_once = takes_one ? 1 : ir::kPack,
+            .task_axes = swept.task_axes,
+            .follow_on = swept.rows == 1 ? axes_that_follow_on() : Axes()};
+  }
+
   Tiling refined(Tiling tiling) const {
     std::vector<int> transposed = transposed_axes(tiling);
     const std::int64_t shortest = target_.has_teams() ? kTransposedChunk + 1 : ir::kCpuStepBytes / 4;
@@ -87,7 +124,7 @@ class Tiler {
       tiling.team = std::min(kTransposedTeam, target_.max_team);
     } else if (gains_by_spreading(tiling)) {
       tiling.spreads_lanes = true;
-      tiling.row_packs = 0;
+      tiling.row_share = 0;
       if (!stage_.row_axis) tiling.chunk = std::max<std::int64_t>(tiling.chunk * ir::kPack, kRandomSpan);
     } else if (has_many_short_rows(tiling)) {
       tiling.most_tasks_at_once = kShortRowsAtOnce;
@@ -115,14 +152,14 @@ class Tiler {
     const int team = team_for(facts_.longest_sweep, target_);
     if (row_axis == Stage::kNoAxis) return {.team = team};
     const std::int64_t extent = stage_.shape[row_axis];
-    const auto packs = std::bit_ceil<std::uint64_t>((extent - 1) / (std::int64_t{team} * ir::kPack) + 1);
-    const bool fits_registers =
-        team > 1 && extent >= ir::kPack && packs <= kMostRowPacks && facts_.size <= kLargestStageInRegisters;
+    const std::int64_t share = row_share(extent, team);
+    const bool fits_registers = team > 1 && extent >= ir::kPack && share <= kLargestRowShare &&
+                                facts_.size <= kLargestStageInRegisters;
     return {.first_lane_axis = row_axis,
             .last_lane_axis = row_axis + 1,
             .chunk = extent,
             .team = team,
-            .row_packs = fits_registers ? static_cast<int>(packs) : 0};
+            .row_share = fits_registers ? static_cast<int>(share) : 0};
   }
 
   Tiling tile_run(int first, int last) const {
@@ -321,7 +358,7 @@ class Tiler {
 void choose_tiling(Schedule& schedule, int number, const StageFacts& facts, const backend::Target& target) {
   Stage& stage = schedule.stages[number];
   if (schedule.is_call(stage)) return;
-  stage.tiling = Tiler(schedule, number, facts, target).tiling();
+  stage.tiling = Tiler(schedule, number, facts, target).best();
 }
 
 std::optional<Tiling> tiling_by_rows(const Schedule& schedule, int number, const StageFacts& facts,

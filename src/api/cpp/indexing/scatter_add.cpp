@@ -1,7 +1,7 @@
 // Floating atomic additions would round differently in each run. A device with few threads needs no atomics:
 // it gives each run of terms bins of its own. Any other adds in fixed point, as integer atomics commute.
-// There each place has a scale of its own, from its largest term, so that a small sum keeps its digits beside
-// a large one.
+// There a small sum must keep its digits beside a large one. So each place has an integer for each band of
+// exponents, or where that would take too much memory, a scale of its own, from its largest term.
 #include "api/cpp/indexing/scatter_add.h"
 
 #include <af/arith.h>
@@ -10,6 +10,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "api/cpp/indexing/index_arrays.h"
 #include "api/cpp/reductions/folds.h"
@@ -24,6 +25,8 @@ namespace {
 
 using af::array;
 
+constexpr int kSignificandBits = std::numeric_limits<float>::digits;
+
 /// One sum for each element of a target.
 class Bins {
  public:
@@ -35,8 +38,9 @@ class Bins {
   array sums(const array& terms) const {
     if (terms.iscomplex()) return af::complex(sums(af::real(terms)), sums(af::imag(terms)));
     if (!are_sparse() && !places_->device->target.has_teams()) return sums_by_runs(terms);
-    if (terms.isfloating()) return floating_sums(terms.as(sum_type(terms.type())));
-    return results(combined(terms.as(u64), Scatter::Add));
+    if (!terms.isfloating()) return results(combined(terms.as(u64), Scatter::Add));
+    if (terms.type() != f64 && has_room_for_bands()) return sums_in_bands(terms.as(f32));
+    return scaled_sums(terms.as(sum_type(terms.type())));
   }
 
  private:
@@ -55,6 +59,64 @@ class Bins {
     const array pairs = added(f64, c64), rounded = total(af::real(pairs));
     // Once a sum is infinite, what was dropped is NaN.
     return af::select(af::isInf(rounded), rounded, rounded + total(af::imag(pairs)));
+  }
+
+  /// A significand may be shifted by one less than this, and all of them together still fit in 63 bits.
+  int band_width() const {
+    return 64 - kSignificandBits - static_cast<int>(std::bit_width<std::uint64_t>(places_->elements));
+  }
+  int finite_bands() const { return (Scale::infinite_exponent(f32) - 2) / band_width() + 1; }
+  /// Clearing and reading the bands must cost less than a pass that finds each place's largest term.
+  bool has_room_for_bands() const {
+    constexpr std::int64_t kFewIntegers = 1 << 18;
+    return places_->elements < std::int64_t{1} << 31 && !are_sparse() &&
+           count_ * finite_bands() <= std::max(places_->elements / 2, kFewIntegers);
+  }
+
+  /// Each term is added exactly, with one atomic operation. The last band counts the terms that lead up to
+  /// +Inf in its low half and down to -Inf in its high half, NaN being both.
+  array sums_in_bands(const array& terms) const {
+    constexpr int kLeadingOne = 1 << (kSignificandBits - 1), kLeastPower = -149;
+    Device& device = *places_->device;
+    const int width = band_width(), bands = finite_bands();
+    const auto like = [&](const array& other, std::int64_t value) {
+      return wrap(number_like(node_of(other), value));
+    };
+    const array bits = wrap(graph::apply({Fn::Bitcast}, s32, node_of(terms)));
+    const array exponent = (bits >> (kSignificandBits - 1)) & Scale::infinite_exponent(f32);
+    const array fraction = bits & (kLeadingOne - 1);
+    const array size = af::select(exponent > 0, fraction | kLeadingOne, fraction);
+    // Floating division is exact enough for such small numbers, and far cheaper than that of integers.
+    const array power = af::max(exponent - 1, like(exponent, 0)),
+                band = ((power.as(f32) + 0.5F) * (1.0F / static_cast<float>(width))).as(s32);
+    const array whole = af::select(bits < 0, -size, size).as(s64) << (power - band * width).as(s64);
+    const array is_finite = exponent != Scale::infinite_exponent(f32);
+    const array signs = (!(terms < af::Inf)).as(s64) | (!(terms > -af::Inf)).as(s64) << 32;
+
+    const Shape shape(count_, bands + 1);
+    const af_dtype index = graph::index_type(shape.elements());
+    const array start = af::select(is_finite, band, like(band, bands)).as(index) *
+                        wrap(graph::constant(&device, index, Shape(), count_));
+    const NodePtr sums = graph::cast(
+        scattered(graph::constant(&device, u64, shape, 0),
+                  node_of(af::select(is_finite, whole, signs).as(u64)),
+                  unless_outside(places_, node_of(wrap(places_).as(index) + start)), Scatter::Add),
+        s64);
+
+    // A unit may be too small for a normal number, so it is the product of two.
+    const array units = wrap(graph::iota(device, s32, Shape(1, bands))) * width + kLeastPower;
+    const auto two_to = [](const array& n) {
+      return Scale(n + Scale::infinite_exponent(f32) / 2, f32).power;
+    };
+    const array parts =
+        wrap(graph::slice(sums, 1, 0, bands)).as(f32) * two_to(units >> 1) * two_to(units - (units >> 1));
+    const array counts = wrap(graph::slice(sums, 1, bands, 1));
+    const array finite = wrap(graph::reduce(Fold::Sum, node_of(parts), 1));
+    return af::select(counts == 0, finite, infinity_if(counts << 32, f32) - infinity_if(counts >> 32, f32));
+  }
+
+  static array infinity_if(const array& count, af_dtype type) {
+    return af::select(count == 0, wrap(graph::constant(node_of(count)->device, type, Shape(), 0)), af::Inf);
   }
 
   /// A column of bins for each column of `terms`.
@@ -77,7 +139,7 @@ class Bins {
   array for_each_term(const array& bins) const { return wrap(graph::gather(node_of(bins), places_, 0)); }
   array results(const array& bins) const { return are_sparse() ? for_each_term(bins) : bins; }
 
-  array floating_sums(const array& terms) const {
+  array scaled_sums(const array& terms) const {
     const af_dtype type = terms.type();
     // A scaled term is below 4, and all of them together must fit in 63 bits.
     const double unit =
@@ -90,11 +152,8 @@ class Bins {
     };
     const array high = column(0), low = column(1), exponent = results(exponents);
     const array finite = (high.as(type) + low.as(type) / unit) / unit * Scale(exponent, type).power;
-    const auto infinity_if = [&](const array& count) {
-      return af::select(count == 0, wrap(number_like(node_of(finite), 0)), af::Inf);
-    };
-    return af::select(exponent == Scale::infinite_exponent(type), infinity_if(high) - infinity_if(low),
-                      finite);
+    return af::select(exponent == Scale::infinite_exponent(type),
+                      infinity_if(high, type) - infinity_if(low, type), finite);
   }
 
   /// Two columns: each term's leading digits, and the next ones. Where a term is not finite, they count the
