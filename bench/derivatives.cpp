@@ -1,5 +1,6 @@
-// Gradients of four programs. Their twins are in derivative_peers.py. Each NAME_value is the function alone.
-// `small_steps` is a loop written with af::repeat, whose twin is in peers.py.
+// Gradients of four programs. Their twins are in derivative_peers.py, and both are compiled. NAME_value is
+// the function alone, and NAME_uncompiled the gradient without af::compile. `small_steps` is a loop written
+// with af::repeat, whose twin is in peers.py.
 #include <arrayfuse.h>
 
 #include "harness.h"
@@ -118,18 +119,31 @@ Job repeatedSteps(bool /*large*/) {
   return [step, start = noise({128, 128}, 1)] { return Results{af::repeat(2000, step, start)}; };
 }
 
-template <Problem (*kMake)(bool)>
-Job gradientOf(bool large) {
-  return [problem = kMake(large)] {
-    auto [value, results] = af::valueAndGradient(problem.loss)(problem.at);
+template <typename ValueAndGradient>
+Job jobOf(ValueAndGradient both, const Arrays& at) {
+  return [both, at] {
+    auto [value, results] = both(at);
     results.push_back(value);
     return results;
   };
 }
 
 template <Problem (*kMake)(bool)>
+Job gradientOf(bool large) {
+  const Problem problem = kMake(large);
+  return jobOf(af::compile(af::valueAndGradient(problem.loss)), problem.at);
+}
+
+template <Problem (*kMake)(bool)>
+Job uncompiledGradientOf(bool large) {
+  const Problem problem = kMake(large);
+  return jobOf(af::valueAndGradient(problem.loss), problem.at);
+}
+
+template <Problem (*kMake)(bool)>
 Job valueOf(bool large) {
-  return [problem = kMake(large)] { return Results{problem.loss(problem.at)}; };
+  const Problem problem = kMake(large);
+  return [loss = af::compile(problem.loss), at = problem.at] { return Results{loss(at)}; };
 }
 
 }  // namespace
@@ -138,11 +152,15 @@ int main(int argc, char** argv) {
   return runWorkloads(argc, argv,
                       {{"transformer_step", gradientOf<transformer>},
                        {"transformer_step_value", valueOf<transformer>},
+                       {"transformer_step_uncompiled", uncompiledGradientOf<transformer>},
                        {"wave_inversion", gradientOf<waveInversion>},
                        {"wave_inversion_value", valueOf<waveInversion>},
+                       {"wave_inversion_uncompiled", uncompiledGradientOf<waveInversion>},
                        {"registration", gradientOf<registration>},
                        {"registration_value", valueOf<registration>},
+                       {"registration_uncompiled", uncompiledGradientOf<registration>},
                        {"greeks", gradientOf<greeks>},
                        {"greeks_value", valueOf<greeks>},
+                       {"greeks_uncompiled", uncompiledGradientOf<greeks>},
                        {"small_steps", repeatedSteps}});
 }

@@ -122,6 +122,14 @@ TEST(Compile, RefusesASeedThatOnlyItsTraceWouldSet) {
       fails_with(AF_ERR_NOT_SUPPORTED, "seeds", [&] { af::repeat(2, with_own_engine, one_two_three()); }));
 }
 
+TEST(Compile, RefusesAnEngineWhoseTypeHasChanged) {
+  af::randomEngine engine(AF_RANDOM_ENGINE_PHILOX, 1);
+  const auto noisy = af::compile([&](const array& x) { return x + af::randu(af::dim4(3), f32, engine); });
+  noisy(one_two_three());
+  engine.setType(AF_RANDOM_ENGINE_THREEFRY);
+  EXPECT_TRUE(fails_with(AF_ERR_ARG, "compile it again", [&] { noisy(one_two_three()); }));
+}
+
 TEST(Compile, RefusesReadsOnTheHost) {
   const std::vector<std::function<array(const array&)>> readers{
       [](const array& x) { return x * af::sum<float>(x); },
@@ -188,9 +196,19 @@ TEST(Repeat, EqualsTheLoopInValuesAndLaunches) {
     traces = 0;
     const test::Cost cost;
     EXPECT_EQ(to_doubles(af::repeat(times, step, start)[1]), last);
-    EXPECT_LE(traces, 256);
+    EXPECT_LE(traces, 3 * 128);
     EXPECT_LE(cost.launches(), launches + 1);
   }
+}
+
+TEST(Repeat, FollowsAStepThatCountsOnTheHost) {
+  int turn = 0;
+  const auto add_turn = [&](const array& total) { return total + turn++; };
+  EXPECT_EQ(af::repeat(1000, add_turn, af::constant(0, 1, s32)).scalar<int>(), 499500);
+  EXPECT_EQ(turn, 1000);
+  array time = af::constant(0, 1, s32);
+  const auto add_time = [&](const array& total) { return total + (time += 1); };
+  EXPECT_EQ(af::repeat(1000, add_time, af::constant(0, 1, s32)).scalar<int>(), 500500);
 }
 
 TEST(Repeat, DrawsInEachStepAndKeepsItsState) {

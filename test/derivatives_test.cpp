@@ -117,7 +117,6 @@ TEST(Derivatives, NameWhatHasNoRule) {
        [](const array& x) {
          return af::reduce(x, 0, 0, [](const array& a, const array& b) { return a + b; });
        }},
-      {"cg", [&](const array& x) { return af::cg(af::identity(3, 3), x.col(0)).x; }},
       {"write", written}};
   for (const auto& each : cases) {
     const auto loss = [&](const array& x) { return total(each.second(x)) + total(x); };
@@ -133,7 +132,7 @@ TEST(Derivatives, NameWhatHasNoRule) {
 
 TEST(Derivatives, RefuseWhatTheyCannotFollow) {
   const array x = one_two_three();
-  const auto through_host = [](const array& y) { return af::constant(af::sum<float>(y), 1); };
+  const auto through_host = [](const array& y) { return af::constant(af::sum<float>(y) + 1, 1); };
   EXPECT_TRUE(fails_with(AF_ERR_ARG, "that the host read", [&] { af::gradient(through_host)(x); }));
   const auto on_another_thread = [](const array& y) {
     return std::async(std::launch::async, [&] { return total(y); }).get();
@@ -148,6 +147,62 @@ TEST(Derivatives, RefuseWhatTheyCannotFollow) {
   EXPECT_TRUE(fails_with(AF_ERR_SIZE, "the cotangent", [&] { af::vjp(twice, x, x.T()); }));
   EXPECT_TRUE(fails_with(AF_ERR_TYPE, "the tangent", [&] { af::jvp(twice, x, x.as(f16)); }));
   EXPECT_THAT(to_doubles(af::gradient(total)(x)), ElementsAre(1, 1, 1));
+}
+
+TEST(Derivatives, RefuseANumberThatComesBackFromTheHost) {
+  const std::vector<std::function<array(const array&)>> scales{
+      [](const array& y) { return y / af::sum<float>(y); }, [](const array& y) { return y / af::norm(y); },
+      [](const array& y) { return y * (1 / std::sqrt(af::sum<float>(y * y))); },
+      [](const array& y) { return y - af::constant(af::mean<double>(y), 3); },
+      [](const array& y) { return y * from_vector(test::to_vector<float>(y)); }};
+  const array x = from_vector<float>({0.12345F, 1.41421F, 2.71828F});
+  for (const auto& scale : scales) {
+    const auto loss = [&](const array& y) { return total(af::sin(scale(y))); };
+    EXPECT_TRUE(fails_with(AF_ERR_NOT_SUPPORTED, "that the host read", [&] { af::gradient(loss)(x); }));
+    EXPECT_TRUE(fails_with(AF_ERR_NOT_SUPPORTED, "that the host read", [&] { af::jvp(loss, x, x); }));
+  }
+  const auto shares = [&](const array& y) { return total(af::sin(scales[0](y))); };
+  EXPECT_TRUE(fails_with(AF_ERR_NOT_SUPPORTED, "sum<array>", [&] { af::gradient(shares)(one_two_three()); }));
+
+  const auto stopped = [](const array& y) { return total(y * af::sum<float>(af::stopGradient(y))); };
+  EXPECT_THAT(to_doubles(af::gradient(stopped)(one_two_three())), ElementsAre(6, 6, 6));
+  const auto threshold = [](const array& y) { return total(y * (y > af::mean<float>(y))); };
+  EXPECT_THAT(to_doubles(af::gradient(threshold)(x)), ElementsAre(0, 0, 1));
+  // It reads 8, 4 and 2, but the 2 that it divides by is its own.
+  const auto halved = [](array y) {
+    while (af::max<float>(y) > 1) y /= 2.0F;
+    return total(y);
+  };
+  EXPECT_THAT(to_doubles(af::gradient(halved)(from_vector<float>({8}))), ElementsAre(0.125));
+}
+
+TEST(Derivatives, OfARecordingTakeNoLaunchesOfTheirOwn) {
+  constexpr int kSteps = 60;
+  const auto loss = [](array u) {
+    array record = af::constant(0, 40, kSteps);
+    for (int step = 0; step < kSteps; ++step) {
+      u = 0.5 * u + 0.5 * af::shift(u, 0, 1);
+      record.col(step) = u.col(17);
+    }
+    return total(record);
+  };
+  const array start = af::randu(40, 50);
+  start.eval();
+  const test::Cost cost;
+  // Each step keeps the sum along a row, so each column of the record adds 1 to each row's slopes.
+  const array slopes = af::gradient(loss)(start);
+  slopes.eval();
+  EXPECT_LE(cost.launches(), 3 * kSteps + 5);
+  EXPECT_THAT(to_doubles(af::sum(slopes, 1)), testing::Each(testing::DoubleNear(kSteps, 1e-3)));
+}
+
+TEST(Derivatives, ForgetAPartThatIsWrittenAgain) {
+  const auto loss = [](const array& x) {
+    array record = af::constant(0, 3, 100);
+    for (const int column : {20, 40, 30, 40}) record.col(column) = x * column;
+    return total(record);
+  };
+  EXPECT_THAT(to_doubles(af::gradient(loss)(one_two_three())), ElementsAre(90, 90, 90));
 }
 
 TEST(Derivatives, RunOnSeveralThreadsAtOnce) {

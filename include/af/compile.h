@@ -61,8 +61,11 @@ detail::Compiled<F> compile(F function) {
 
 /// The state after `state = step(state)` has run so many `times`.
 ///
-/// `step` is traced as by `compile`, several times in a row so that steps fuse. It must keep the form, the
-/// types and the shapes of the state.
+/// `step` is traced as by `compile`, in runs of up to 128 steps, which fuse. Once two runs in a row have done
+/// the same, they are replayed and `step` is not called for them. It must keep the form, the types and the
+/// shapes of the state.
+/// \throws exception `AF_ERR_ARG` if `times` is negative; `AF_ERR_SIZE` or `AF_ERR_TYPE` if a step changes
+/// the state's shapes or types.
 template <typename F, typename State>
 detail::PlainResult<F, detail::PlainOf<State>&> repeat(long long times, F step, const State& state) {
   using Plain = detail::PlainOf<State>;

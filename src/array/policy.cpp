@@ -229,7 +229,9 @@ PinnedMemory find_pinned_memory() {
 
 [[gnu::cold]] void review_memory() {
   state.low_water = Buffer::bytes_gained();
-  state.review_gap = kLeastReviewedBytes;
+  // A program that keeps gaining memory, as a derivative's does, is looked at less and less often.
+  state.review_gap =
+      static_cast<std::int64_t>(kLeastReviewedBytes) + std::max<std::int64_t>(state.low_water, 0) / 32;
   if (state.manual_eval) return;
   PinnedMemory pinned = find_pinned_memory();
   state.review_gap += static_cast<std::int64_t>(pinned.nodes_seen() * kBytesPerReviewedNode);

@@ -33,6 +33,11 @@ const Stored& ready_to_write(const char* writer, const af::array& array) {
   return storage;
 }
 
+void note_host_read(const NodePtr& node, const void* elements) {
+  if (graph::Recorder* const recorder = graph::Recorder::following({&node, 1}))
+    recorder->note_host_read(*node, elements);
+}
+
 }  // namespace
 
 backend::Address address_of(const Node& node) {
@@ -51,8 +56,7 @@ void check_finished_work(const Node& node) {
 }
 
 void start_download(const NodePtr& node, void* destination) {
-  if (graph::Recorder* const recorder = graph::Recorder::following({&node, 1}))
-    recorder->note_host_read(*node);
+  note_host_read(node, nullptr);
   const NodePtr dense = evaluate_dense(node);
   node->device->driver->download(node->device->queue(), destination, address_of(*dense),
                                  node->elements * size_of(node->type));
@@ -62,6 +66,7 @@ void download(const NodePtr& node, void* destination) {
   if (node->elements == 0) return;
   start_download(node, destination);
   finish_work(*node->device);
+  note_host_read(node, destination);
 }
 
 HostBytes::HostBytes(const NodePtr& node)
@@ -76,6 +81,7 @@ NodePtr start_upload(Device& device, af_dtype type, const Shape& shape, const vo
   NodePtr node = uninitialised(device, type, shape);
   device.driver->upload(device.queue(), address_of(*node), data, bytes);
   if (device.streams.are_several()) node->stored()->buffer->note_written(device.streams.current()->mark());
+  graph::note_upload(node, data);
   return node;
 }
 

@@ -20,6 +20,11 @@ namespace {
     recorder->note_operation(made->operation(), made->inputs(), made);
 }
 
+[[gnu::noinline]] void record_number(const NodePtr& made, const Scalar& value) {
+  if (Recorder* const recorder = Recorder::current(); recorder != nullptr && is_floating(value.type))
+    recorder->note_host_number(made, value.real, real_type(value.type));
+}
+
 /// For a `result` that shares the memory of `in`, and so has no operation of its own.
 NodePtr recorded_as(const Operation& operation, const NodePtr& in, NodePtr result) {
   if (Recorder* const recorder = Recorder::following({&in, 1}); recorder != nullptr && result->elements > 0)
@@ -170,8 +175,11 @@ NodePtr stored(Device& device, af_dtype type, const Shape& shape, Stored storage
 
 NodePtr constant(Device* device, af_dtype type, const Shape& shape, const Scalar& value) {
   if (!is_floating(type)) return make(device, type, shape, Constant{{integer_bits(value, type), 0}});
-  return make(device, type, shape,
-              Constant{{float_bits(real_part(value), type), float_bits(value.imag, type)}});
+  NodePtr made =
+      make(device, type, shape, Constant{{float_bits(real_part(value), type), float_bits(value.imag, type)}});
+  if (Recorder::are_any()) [[unlikely]]
+    record_number(made, value);
+  return made;
 }
 
 NodePtr constant_like(const NodePtr& other, const Scalar& value) {

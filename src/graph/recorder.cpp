@@ -132,6 +132,16 @@ NodePtr as_constant(const NodePtr& in) {
   return apply_rule({.name = "", .compute = first_only, .constant_inputs = 1}, {in})[0];
 }
 
+void note_upload(const NodePtr& holder, const void* elements) {
+  if (Recorder* const recorder = Recorder::current())
+    recorder->note_host_number(holder, float_at(elements, holder->type, 0), real_type(holder->type));
+}
+
+double float_at(const void* elements, af_dtype type, std::int64_t index) {
+  if (real_type(type) == f64) return static_cast<const double*>(elements)[index];
+  return real_type(type) == f32 ? static_cast<const float*>(elements)[index] : 0;
+}
+
 void note_no_derivative(const char* name, std::span<const NodePtr> inputs, const NodePtr& output) {
   if (Recorder* const recorder = Recorder::following(inputs))
     recorder->note_rule({name}, inputs, {&output, 1});

@@ -32,7 +32,10 @@ class Recorder {
   virtual void note_rule(Rule rule, std::span<const NodePtr> inputs, std::span<const NodePtr> outputs,
                          bool records_itself = false) = 0;
   virtual void note_evaluation(std::span<const NodePtr> nodes) = 0;
-  virtual void note_host_read(const Node& followed) = 0;
+  /// \param elements What the host received, or null if that has yet to arrive.
+  virtual void note_host_read(const Node& followed, const void* elements) = 0;
+  /// Tells of a new node that holds `number`, which the host gave as the real type `type`.
+  virtual void note_host_number(const NodePtr& holder, double number, af_dtype type) = 0;
 
   /// While it lives, this thread's work is not followed.
   class Pause {
@@ -81,6 +84,12 @@ NodePtr apply_linear(const char* name, const NodePtr& in, const Unary& map, Unar
 NodePtr with_derivative_of(const NodePtr& value, const NodePtr& model);
 /// `in` with a derivative of zero.
 NodePtr as_constant(const NodePtr& in);
+
+/// Says that the new node `holder` was made from the host's `elements`, which have its type.
+void note_upload(const NodePtr& holder, const void* elements);
+
+/// One of the host's floats or doubles, of which a complex element is two. 0 for any other `type`.
+double float_at(const void* elements, af_dtype type, std::int64_t index);
 
 /// Says that `name` made the new node `output` from `inputs` in a way that has no derivative.
 void note_no_derivative(const char* name, std::span<const NodePtr> inputs, const NodePtr& output);

@@ -22,6 +22,7 @@ struct Term {
   /// For an input, during `Rule::pull`: null if no cotangent is wanted, and else the sum of those so far. A
   /// rule that can add to that more cheaply than a whole pass takes it, and returns the new sum.
   NodePtr* total = nullptr;
+  int readers = 0;  ///< At the same time: how many steps add to that sum in all.
 
   bool is_wanted() const { return total != nullptr; }
 };
@@ -58,6 +59,7 @@ struct Rule {
   Map pull{};
   /// So many leading inputs have no part in the derivative.
   int constant_inputs = 0;
+  const char* remedy = "give it one with customGradient";  ///< For the same error as `name`.
 };
 
 }  // namespace fuse

@@ -35,6 +35,11 @@ NodePtr placeholder_for(const NodePtr& argument) {
 
 bool is_empty(const NodePtr& node) { return node->elements == 0; }
 
+int argument_holding(const Stored& part, const NodeList& placeholders) {
+  const auto buffer_of = [](const NodePtr& placeholder) { return placeholder->stored()->buffer; };
+  return static_cast<int>(std::ranges::find(placeholders, part.buffer, buffer_of) - placeholders.begin());
+}
+
 [[noreturn]] void refuse_stranger() {
   fail(AF_ERR_ARG,
        "compile: the function uses an array that another compiled function left in a variable, and which has "
@@ -89,7 +94,26 @@ void note_draw(const NodePtr& random, Draw draw) {
   noted_draws->sources.push_back(std::move(draw));
 }
 
-Compiled::Compiled(const NodeFunction& function, const NodeList& arguments) {
+Compiled::Operations::Operations(NodeList results, const NodeList& placeholders) {
+  std::erase_if(results, is_empty);
+  if (results.empty()) return;
+  // A snapshot leaves out a root that is stored.
+  for (NodePtr& result : results) result = graph::copy(result);
+  const std::scoped_lock lock(graph_mutex());
+  jit::Snapshot snapshot(*results.front()->device, results, jit::Snapshot::Runs::Many);
+  key = std::move(snapshot.key);
+  numbers = std::move(snapshot.slots);
+  for (const jit::Snapshot::Entry& entry : snapshot.entries) {
+    const Stored* const storage = entry.node->stored();
+    if (storage == nullptr) continue;
+    if (entry.node->has_value())
+      captured.push_back(storage->buffer);
+    else
+      key.push_back(argument_holding(*storage, placeholders));
+  }
+}
+
+Compiled::Compiled(const NodeFunction& function, const NodeList& arguments, bool is_compared) {
   NodeList placeholders(arguments.size());
   std::ranges::transform(arguments, placeholders.begin(), placeholder_for);
   std::optional<Draws> draws(std::in_place);
@@ -97,6 +121,7 @@ Compiled::Compiled(const NodeFunction& function, const NodeList& arguments) {
   const NodeList randoms = std::move(draws->nodes);
   draws_ = std::move(draws->sources);
   draws.reset();
+  if (is_compared) operations_.emplace(values, placeholders);
 
   NodeList sources = placeholders, roots;
   sources.insert(sources.end(), randoms.begin(), randoms.end());
@@ -107,9 +132,7 @@ Compiled::Compiled(const NodeFunction& function, const NodeList& arguments) {
     if (!value->awaits_call()) {
       result.constant = value->is_lent() ? api::evaluate_dense(graph::copy(value)) : value;
     } else if (const Stored* const storage = value->stored()) {
-      const auto buffer_of = [](const NodePtr& placeholder) { return placeholder->stored()->buffer; };
-      result.argument = static_cast<int>(std::ranges::find(placeholders, storage->buffer, buffer_of) -
-                                         placeholders.begin());
+      result.argument = argument_holding(*storage, placeholders);
       result.layout = {nullptr, storage->offset, storage->strides};
     } else {
       result.computed = static_cast<int>(std::ranges::find(roots, value) - roots.begin());

@@ -20,11 +20,10 @@ NodePtr fitted(NodePtr change, const Term& term) {
   return change->shape == term.shape ? change : graph::broadcast(std::move(change), term.shape);
 }
 
-[[noreturn]] void fail_no_derivative(const char* caller, const char* name) {
+[[noreturn]] void fail_no_derivative(const char* caller, const Rule& rule) {
   fail(AF_ERR_NOT_SUPPORTED,
-       "{}: {} has no derivative, but the result depends on it; give it one with customGradient, or apply "
-       "stopGradient to its input",
-       caller, name);
+       "{}: {} has no derivative, but the result depends on it; {}, or apply stopGradient to its input",
+       caller, rule.name, rule.remedy);
 }
 
 /// One call of a function, as the steps that lead from its arguments to its results.
@@ -139,9 +138,11 @@ class Trace {
       cotangents.push_back(totals.take(output.number));
     }
     if (are_all_zeros(cotangents)) return;
-    if (!step.rule.pull) fail_no_derivative(caller_, step.rule.name);
-    for (Term& input : step.varying_inputs())
-      input.total = matters(input.number) ? &totals.slot(input.number) : nullptr;
+    if (!step.rule.pull) fail_no_derivative(caller_, step.rule);
+    for (Term& input : step.varying_inputs()) {
+      input.readers = matters(input.number) ? readers_[input.number - first_value_] : 0;
+      input.total = input.readers > 0 ? &totals.slot(input.number) : nullptr;
+    }
     NodeList each = step.rule.pull(step.use(), std::move(cotangents));
     for (std::size_t i = 0; i < each.size(); ++i)
       if (const Term& input = step.inputs()[i]; each[i] && input.is_wanted())
@@ -159,7 +160,7 @@ class Trace {
       given[i] = --readers_[number - first_value_] == 0 ? tangents.take(number) : tangents[number];
     }
     if (are_all_zeros(given)) return;
-    if (!step.rule.push) fail_no_derivative(caller_, step.rule.name);
+    if (!step.rule.push) fail_no_derivative(caller_, step.rule);
     NodeList each = step.rule.push(step.use(), std::move(given));
     for (std::size_t i = 0; i < each.size(); ++i)
       if (const Term& output = step.outputs()[i]; each[i] && matters(output.number))

@@ -7,6 +7,7 @@
 #include "array/evaluation.h"
 #include "array/storage.h"
 #include "transforms/formula.h"
+#include "transforms/update_rules.h"
 
 namespace fuse::transforms {
 namespace {
@@ -28,17 +29,6 @@ Rule rearranging(Push push, Pull pull) {
       [pull](const Use& use, NodeList cotangent) { return NodeList{pull(use, std::move(cotangent[0]))}; }};
 }
 
-/// Has `whole`, which the caller gives up, hold `part` at `box`. If nothing else needs it, that costs as much
-/// as the part.
-NodePtr written_in_place(NodePtr whole, NodePtr part, const View& box) {
-  const Stored layout = graph::layout_of({nullptr, 0, whole->shape.dense_strides()}, part->shape, box);
-  evaluate(whole);
-  evaluate(part);
-  NodePtr result = graph::update_in_place(std::move(whole), std::move(part), {layout.strides, layout.offset});
-  evaluate(result);
-  return result;
-}
-
 /// Whether a loop may well take many such slices, each of which must then cost neither a pass nor a plan.
 bool is_one_of_many(const Shape& whole, const Shape& part, const View& map) {
   constexpr std::int64_t kFewestParts = 16;
@@ -47,14 +37,17 @@ bool is_one_of_many(const Shape& whole, const Shape& part, const View& map) {
          kFewestParts * part.elements() <= whole.elements() && !api::is_fixed_box(whole, part, map);
 }
 
-Rule rule_of(const View& map, Operands /*inputs*/) {
+Rule rule_of(const View& map, Operands inputs) {
+  constexpr int kFewReaders = 16;
+  const bool is_computed_whole = inputs[0]->stored() == nullptr && !inputs[0]->is_update();
   return rearranging(
       [map](const Use& use, const NodePtr& tangent) {
         return graph::view(tangent, use.outputs[0].shape, map);
       },
-      [map](const Use& use, NodePtr cotangent) {
+      [map, is_computed_whole](const Use& use, NodePtr cotangent) {
         const Term& whole = use.inputs[0];
-        const bool has_to_be_written = *whole.total && (*whole.total)->depth() > 1;
+        const bool has_to_be_written = (*whole.total && (*whole.total)->depth() > 1) ||
+                                       (is_computed_whole && whole.readers <= kFewReaders);
         if (has_to_be_written || cotangent->awaits_call() ||
             !is_one_of_many(whole.shape, cotangent->shape, map))
           return transposed_view(std::move(cotangent), whole.shape, map);
@@ -116,47 +109,7 @@ Rule rule_of(const Update& update, Operands /*inputs*/) {
   return {"", Needs::Nothing, {}, push, pull};
 }
 
-/// The elements that an `UpdateInPlace` writes. A column may run through several axes, so it counts as part
-/// of the flattened whole.
-struct Box {
-  Box(const UpdateInPlace& update, const Shape& base, const Shape& part)
-      : whole(part.rank() <= 1 ? Shape(base.elements()) : base) {
-    const PerAxis strides = whole.dense_strides();
-    for (int axis = 0; axis < kMaxRank; ++axis) {
-      if (whole[axis] > 1) map.offset[axis] = update.offset / strides[axis] % whole[axis];
-      if (part[axis] > 1) map.step[axis] = update.strides[axis] / strides[axis];
-    }
-  }
-
-  Shape whole;
-  View map;
-};
-
-Rule rule_of(const UpdateInPlace& update, Operands /*inputs*/) {
-  const auto write = [update](const Use& use, NodePtr base, NodePtr part) {
-    const Box box(update, base->shape, part->shape);
-    evaluate(base);
-    base = graph::reshape(std::move(base), box.whole);
-    return graph::reshape(written_in_place(std::move(base), std::move(part), box.map), use.inputs[0].shape);
-  };
-  const auto push = [write](const Use& use, NodeList tangents) {
-    return NodeList{write(use, or_zeros(std::move(tangents[0]), use.inputs[0]),
-                          or_zeros(std::move(tangents[1]), use.inputs[1]))};
-  };
-  const auto pull = [update, write](const Use& use, NodeList cotangent) {
-    const Term& part = use.inputs[1];
-    const Box box(update, use.inputs[0].shape, part.shape);
-    NodeList each(2);
-    evaluate(cotangent);
-    if (part.is_wanted()) each[1] = graph::view(graph::reshape(cotangent[0], box.whole), part.shape, box.map);
-    if (!use.inputs[0].is_wanted()) return each;
-    // The part moves out of the way of the zeros.
-    if (each[1]) evaluate(each[1] = graph::copy(each[1]));
-    each[0] = write(use, std::move(cotangent[0]), zeros_like(part));
-    return each;
-  };
-  return {"", Needs::Nothing, {}, push, pull};
-}
+Rule rule_of(const UpdateInPlace& update, Operands /*inputs*/) { return overwriting_rule(update); }
 
 /// Of the writes to one place only one counts. Which does not matter, as callers give them all the same
 /// source.

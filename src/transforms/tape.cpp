@@ -60,13 +60,34 @@ NodeList Tape::cut_from(std::size_t first_step, int first_value) {
   steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(first_step), steps.end());
   values_.resize(first_value);
   last_read_ = std::min(last_read_, first_value);
+  host_reads_.forget_sources_if([&](const Node& source) { return number_of(source) >= first_value; });
+  filled_.clear();
   return nodes;
 }
 
 void Tape::note_operation(const Operation& operation, std::span<const NodePtr> inputs,
                           const NodePtr& result) {
-  if (can_vary(result) || is_in_checkpoint())
-    note_rule(node_rule(operation, inputs, *result), inputs, {&result, 1}, true);
+  if (!can_vary(result) && !is_in_checkpoint()) return;
+  const std::optional<FilledPart> filled = filled_by(operation, inputs);
+  const auto* const update = filled ? std::get_if<UpdateInPlace>(&operation) : nullptr;
+  note_rule(update != nullptr ? filling_rule(*update) : node_rule(operation, inputs, *result), inputs,
+            {&result, 1}, true);
+  if (filled) filled_.emplace(number_of(*result), *filled);
+}
+
+/// All that varies after an update which puts a varying part where nothing varied. Nothing for any other
+/// operation.
+std::optional<FilledPart> Tape::filled_by(const Operation& operation, std::span<const NodePtr> inputs) const {
+  const auto* const lazy = std::get_if<Update>(&operation);
+  const auto* const in_place = std::get_if<UpdateInPlace>(&operation);
+  if ((lazy == nullptr && in_place == nullptr) || is_in_checkpoint() || !varies(inputs[1]))
+    return std::nullopt;
+  FilledPart filled = lazy != nullptr ? FilledPart(*lazy, inputs[1]->shape)
+                                      : FilledPart(*in_place, inputs[0]->shape, inputs[1]->shape);
+  if (!varies(inputs[0])) return filled;
+  const auto earlier = filled_.find(number_of(*inputs[0]));
+  return earlier != filled_.end() && filled.join_apart(earlier->second) ? std::optional(filled)
+                                                                        : std::nullopt;
 }
 
 void Tape::note_rule(Rule rule, std::span<const NodePtr> inputs, std::span<const NodePtr> outputs,
@@ -102,6 +123,8 @@ void Tape::append(Rule rule, std::span<const NodePtr> inputs, std::span<const No
   Step step;
   step.terms.reserve(inputs.size() + outputs.size());
   for (const NodePtr& in : inputs)
+    if (in && !filled_.empty()) filled_.erase(number_of(*in));
+  for (const NodePtr& in : inputs)
     step.terms.push_back(
         in ? Term{in->device, in->type, number_of(*in), in->shape, is_needed(in) ? lasting(in) : nullptr}
            : Term());
@@ -125,8 +148,22 @@ void Tape::note_evaluation(std::span<const NodePtr> nodes) {
   if (latest >= 0) steps[values_[latest].step].was_stored = true;
 }
 
-void Tape::note_host_read(const Node& followed) {
-  if (varies(followed)) last_read_ = std::max(last_read_, number_of(followed));
+void Tape::note_host_read(const Node& followed, const void* elements) {
+  constexpr std::int64_t kMostElements = 8;
+  if (!varies(followed)) return;
+  last_read_ = std::max(last_read_, number_of(followed));
+  if (elements == nullptr) return;
+  // The node itself would keep its memory.
+  const NodePtr stand_in = graph::constant(followed.device, followed.type, followed.shape, 0);
+  mark(*stand_in, number_of(followed));
+  for (std::int64_t i = 0; i < std::min(followed.elements, kMostElements); ++i)
+    host_reads_.add(graph::float_at(elements, followed.type, i), real_type(followed.type), stand_in);
+}
+
+void Tape::note_host_number(const NodePtr& holder, double number, af_dtype type) {
+  if (const NodePtr source = host_reads_.source_of(number, type))
+    note_rule({.name = "a number that the host read", .remedy = "keep it in an array, as sum<array> does"},
+              {&source, 1}, {&holder, 1}, false);
 }
 
 }  // namespace fuse::transforms

@@ -5,8 +5,11 @@
 
 #include <deque>
 #include <optional>
+#include <unordered_map>
 
 #include "graph/recorder.h"
+#include "transforms/host_reads.h"
+#include "transforms/update_rules.h"
 
 namespace fuse::transforms {
 
@@ -73,7 +76,8 @@ class Tape final : public graph::Recorder {
   void note_rule(Rule rule, std::span<const NodePtr> inputs, std::span<const NodePtr> outputs,
                  bool records_itself) override;
   void note_evaluation(std::span<const NodePtr> nodes) override;
-  void note_host_read(const Node& followed) override;
+  void note_host_read(const Node& followed, const void* elements) override;
+  void note_host_number(const NodePtr& holder, double number, af_dtype type) override;
 
  private:
   struct Value {
@@ -85,12 +89,16 @@ class Tape final : public graph::Recorder {
   bool is_in_checkpoint() const { return scope_ != nullptr && scope_->checkpoint_start_ >= 0; }
   bool varies(const NodePtr& any) const { return any && number_of(*any) >= 0 && varies(*any); }
   Rule node_rule(const Operation& operation, std::span<const NodePtr> inputs, const Node& result) const;
+  std::optional<FilledPart> filled_by(const Operation& operation, std::span<const NodePtr> inputs) const;
   void append(Rule rule, std::span<const NodePtr> inputs, std::span<const NodePtr> outputs,
               bool records_itself, bool outputs_vary);
 
   std::vector<Value> values_;
   const Scope* scope_ = nullptr;
   int last_read_ = -1;
+  HostReads host_reads_;
+  /// By their numbers, the arrays that are being filled in place, and that nothing has read so far.
+  std::unordered_map<int, FilledPart> filled_;
 };
 
 }  // namespace fuse::transforms

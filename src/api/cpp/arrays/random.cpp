@@ -146,12 +146,17 @@ Random advance(State& state, std::int64_t words) {
 }
 
 /// What each call of a compiled function draws from. The default engine is that of the thread which calls.
-transforms::Draw draws_from(const randomEngine& engine, Device& device, std::int64_t words) {
+transforms::Draw draws_from(const randomEngine& engine, af::randomEngineType type, Device& device,
+                            std::int64_t words) {
   const bool is_default = handle_of(engine) == handle_of(default_engine(device));
   if (!is_default && handle_of(engine)->was_made_in_trace) refuse_seed_in_trace();
-  return [engine, is_default, &device, words] {
-    return with_state(is_default ? default_engine(device) : engine,
-                      [&](State& state) { return advance(state, words); });
+  return [engine, type, is_default, &device, words] {
+    return with_state(is_default ? default_engine(device) : engine, [&](State& state) {
+      if (state.type != type)
+        fail(AF_ERR_ARG,
+             "compile: the random engine's type has changed since the function was traced; compile it again");
+      return advance(state, words);
+    });
   };
 }
 
@@ -174,7 +179,7 @@ array draw(const char* function, const auto& extents, dtype type, bool normal, c
     numbers.generator = state.type == AF_RANDOM_ENGINE_PHILOX ? Generator::Philox : Generator::Threefry;
     numbers.normal = normal;
     NodePtr node = graph::random(device, type, shape, numbers);
-    if (numbers.is_per_call) transforms::note_draw(node, draws_from(engine, device, words));
+    if (numbers.is_per_call) transforms::note_draw(node, draws_from(engine, state.type, device, words));
     return node;
   }));
 }

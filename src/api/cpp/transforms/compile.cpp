@@ -55,7 +55,11 @@ class FusedSteps {
                 next = next_state(step, next);
               return nodes_of(next);
             },
-            state) {}
+            state, true) {}
+
+  bool operator==(const FusedSteps& other) const {
+    return count == other.count && compiled_.does_the_same_as(other.compiled_);
+  }
 
   NodeList operator()(NodeList state) const { return compiled_(std::move(state)); }
 
@@ -143,9 +147,13 @@ Tree detail::repeatOnTree(long long times, const TreeFunction& step, const Tree&
   }
   NodeList nodes = nodes_of(state);
   graph::Recorder::following(nodes);
-  while (times > 0) {
-    const FusedSteps steps(step, nodes, state.sizes, times);
-    for (; times >= steps.count; times -= steps.count) nodes = steps(std::move(nodes));
+  // A step that counts on the host traces other numbers each time, and must then be traced to the end.
+  for (std::optional<FusedSteps> earlier; times > 0;) {
+    FusedSteps steps(step, nodes, state.sizes, times);
+    const long long runs = earlier == steps ? times / steps.count : 1;
+    for (long long run = 0; run < runs; ++run) nodes = steps(std::move(nodes));
+    times -= runs * steps.count;
+    earlier.emplace(std::move(steps));
   }
   return tree_of(nodes, state.sizes);
 }
