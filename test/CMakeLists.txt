@@ -13,7 +13,7 @@ set(compiled AF_BACKEND=cpu AF_CPU_JIT=always)
 set(cuda AF_BACKEND=cuda)
 set(opencl AF_BACKEND=opencl POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)
 set(frames AF_DISABLE_GRAPHICS=1 AF_WINDOW_OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/frames)
-set(absent "asks for a backend that cannot start")
+set(AF_REQUIRED_BACKENDS cpu CACHE STRING "The backends whose tests fail, and are not skipped, if they cannot start")
 # PoCL takes half a second to compile a kernel, so the other topics run on OpenCL only with `ctest -C Whole`.
 set(always_on_opencl bad_indices compile derivatives dlpack edge_values example_crop_kernel fusion interop memory opencl programs random_programs
   runtime stream large_tiles)
@@ -32,8 +32,10 @@ function(add_test_on backend name)
   endif()
   add_test(NAME ${name}.${backend} ${only} COMMAND ${ARGN})
   set_tests_properties(${name}.${backend} PROPERTIES
-    ENVIRONMENT "${${backend}};${cache};${frames}/${name}.${backend}" LABELS ${backend}
-    SKIP_REGULAR_EXPRESSION "${absent}")
+    ENVIRONMENT "${${backend}};${cache};${frames}/${name}.${backend}" LABELS ${backend})
+  if(backend MATCHES "cuda|opencl" AND NOT backend IN_LIST AF_REQUIRED_BACKENDS)
+    set_tests_properties(${name}.${backend} PROPERTIES SKIP_REGULAR_EXPRESSION "asks for a backend that cannot start")
+  endif()
 endfunction()
 
 function(add_test_on_each_backend name)

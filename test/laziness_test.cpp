@@ -128,6 +128,20 @@ TEST(Loop, OfViewsAloneIsCutToFitAKernelsArguments) {
   }
 }
 
+TEST(Loop, IsCutWithoutStoringItsLargeTemporaries) {
+  constexpr int kPoints = 3000, kNeighbours = 40;
+  const array list = (af::randu(kNeighbours * kPoints) * (kPoints - 1)).as(s32).copy();
+  array x = af::constant(3, 1, kPoints).copy();
+  const test::Cost cost;
+  for (int step = 0; step < 60; ++step) {
+    array gap = af::moddims(x(list), kNeighbours, kPoints) - x;
+    gap += 1;
+    x += af::sum(gap * gap, 0);
+  }
+  EXPECT_THAT(test::to_vector<float>(x), testing::Each(3 + 60 * kNeighbours));
+  EXPECT_LT(cost.bytes_stored(), 2 * 60 * kPoints * sizeof(float));
+}
+
 TEST(FewPlaces, AreUpdatedWithoutCopyingTheArray) {
   array a = af::constant(1, 1000000).copy();
   const array places = (af::range(100, 1, 1, 1, 0, s32) * 9973).copy(), values = af::constant(2, 100).copy();

@@ -205,6 +205,21 @@ TEST(ScatterAdd, KeepsEachPlacesDigitsAndItsInfinities) {
   EXPECT_DOUBLE_EQ(one.scalar<double>(), 1 + 0x1p-40);
 }
 
+TEST(ScatterAdd, IsExactForTermsOfEveryExponent) {
+  std::vector<float> terms;
+  std::vector<int> places;
+  for (int exponent = -149; exponent < 127; ++exponent)
+    for (const float factor : {1.0F, -2.0F, 1.0F, 1.0F}) {
+      terms.push_back(std::ldexp(factor, exponent));
+      places.push_back(exponent + 149);
+    }
+  array sums = af::constant(0, places.back() + 1);
+  af::scatter(sums, test::from_vector(places), test::from_vector(terms), 0, AF_BINARY_ADD);
+  const std::vector<float> found = to_vector<float>(sums);
+  for (int place = 0; place <= places.back(); ++place)
+    EXPECT_EQ(found[place], std::ldexp(1.0F, place - 149)) << place;
+}
+
 TEST(ScatterAdd, AddsEachOfManyTermsOnce) {
   constexpr int kBins = 37;
   for (const int count : {32767, 70001, 300007}) {

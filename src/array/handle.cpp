@@ -31,7 +31,7 @@ class Handle {
   Handle& operator=(const Handle&) = delete;
   ~Handle() {
     node_->count_handles(-1);
-    if (is_variable) node_->set_assigned(Node::Assigned::Earlier);
+    if (assignments > 0) node_->set_assigned(Node::Assigned::Earlier);
     delete self_.load(std::memory_order_acquire);
   }
 
@@ -46,7 +46,7 @@ class Handle {
     node_.swap(other.node_);
     sparse_.swap(other.sparse_);
     std::swap(is_lender, other.is_lender);
-    std::swap(is_variable, other.is_variable);
+    std::swap(assignments, other.assignments);
   }
 
   /// It expires with the handle. Several threads may ask at once.
@@ -61,7 +61,8 @@ class Handle {
   std::shared_ptr<const Origin> origin;
   // A copy inherits neither of these.
   bool is_lender = false;
-  bool is_variable = false;  ///< Whether it was assigned to an existing array.
+  std::int64_t assignments =
+      0;  ///< How many its array has had, unless this value does not count as assigned.
 
  private:
   NodePtr node_;
@@ -172,13 +173,15 @@ array& array::operator=(array&& other) noexcept {
   // Only work that still reads the old value may keep it alive.
   const std::weak_ptr<fuse::Node> previous = fuse::api::outline_of(*this);
   const bool was_empty = handle_ == nullptr;
+  const std::int64_t earlier = was_empty ? 0 : static_cast<Handle*>(handle_)->assignments;
   set(std::exchange(other.handle_, nullptr));
   if (handle_ == nullptr || issparse()) return *this;
   try {
     auto& own = *static_cast<Handle*>(handle_);
     if (was_empty && !fuse::api::may_be_from_loop(*own.node())) return *this;
-    own.is_variable = true;
-    if (fuse::api::note_assignment(own.node())) fuse::api::cut_loop(own.node(), previous.lock());
+    own.assignments = std::max(own.assignments, earlier) + 1;
+    if (fuse::api::note_assignment(own.node(), own.assignments))
+      fuse::api::cut_loop(own.node(), previous.lock());
   } catch (const std::exception&) {
     return *this;  // The value stays pending, and whoever needs it meets the error again.
   }

@@ -21,6 +21,9 @@ constexpr int kHardLimitFactor = 4;
 /// kernel's code, and this many take about as long to compile as an empty kernel.
 constexpr int kMostPendingMaths = 256;
 
+/// An array that has had no more assignments than this may be a temporary of one step.
+constexpr std::int64_t kMostAssignmentsInAStep = 2;
+
 /// Pending work may hold this many times the memory of its results.
 constexpr std::uint64_t kMostPinned = 2;
 constexpr std::uint64_t kLeastReviewedBytes = 1 << 20;
@@ -110,6 +113,17 @@ std::vector<NodePtr> loop_state(const Device& device) {
     const bool is_trivial = node.depth() <= 1 && node.cost == 0;
     return is_variable(node) && node.device == &device && node.may_be_stored() && !is_trivial &&
            (!node.is_expanded() || may_be_from_loop(node));
+  });
+}
+
+/// Whether there is a loop's state, and all of it is far smaller than `node`, as particles are beside their
+/// pairs (`molecular_dynamics`).
+bool dwarfs_loop_state(const Node& node) {
+  constexpr std::int64_t kLarge = 1 << 16, kFactor = 4;
+  if (node.elements < kLarge) return false;
+  const std::vector<NodePtr> variables = find_watched(is_variable);
+  return !variables.empty() && std::ranges::all_of(variables, [&](const NodePtr& each) {
+    return each->elements <= node.elements / kFactor;
   });
 }
 
@@ -304,15 +318,18 @@ bool may_be_from_loop(const Node& node) {
   return node.depth() > 0 && node.depth() >= node.device->depth_limit / 4;
 }
 
-bool note_assignment(const NodePtr& node) {
+bool note_assignment(const NodePtr& node, std::int64_t count) {
   if (node->stored() != nullptr || !node->has_value() || state.manual_eval) return false;
-  node->set_assigned(Node::Assigned::Now);
-  watch(node);
+  const bool is_temporary = count <= kMostAssignmentsInAStep && dwarfs_loop_state(*node);
+  node->set_assigned(is_temporary ? Node::Assigned::Earlier : Node::Assigned::Now);
+  if (!is_temporary) watch(node);
   release_pinned_memory();
   if (!node->may_be_stored()) return false;
   if (!node->is_expanded() && node->device->allocator().is_under_pressure(node->bytes_held())) evaluate(node);
   if (state.pending_maths >= kMostPendingMaths) state.pending_maths = maths_in(loop_state(*node->device));
-  return is_too_deep(*node) || state.pending_maths >= kMostPendingMaths;
+  // The loop's own variables come to the limit first.
+  const bool is_deep = is_temporary ? node->depth() / 2 >= node->device->depth_limit : is_too_deep(*node);
+  return is_deep || state.pending_maths >= kMostPendingMaths;
 }
 
 /// The first assignment of a step is the first to pass a limit, so the state before it is that of a whole

@@ -18,7 +18,8 @@ void admit(NodePtr& node);
 /// term, as `flux[k] = ...` does, but a deep one may be the latest of a loop's history.
 bool may_be_from_loop(const Node& node);
 /// For each node that is assigned to an existing array. Returns whether `cut_loop` is due.
-bool note_assignment(const NodePtr& node);
+/// \param count Of that array's assignments, with this one.
+bool note_assignment(const NodePtr& node, std::int64_t count);
 /// Stores the state of the loop that has just assigned `node` in place of `previous`, which is null if
 /// nothing reads it.
 void cut_loop(const NodePtr& node, NodePtr previous);

@@ -47,7 +47,7 @@ TEST_F(Hazards, NoHomeCompilerOrTemporaryFolderChangesAResult) {
   EXPECT_EQ(
       hazard("unset HOME XDG_CACHE_HOME AF_JIT_KERNEL_CACHE_DIRECTORY; AF_CPU_JIT=always", "compute").output,
       result);
-  EXPECT_EQ(hazard("PATH=/nowhere TMPDIR=/nowhere HOME=/nowhere", "compute").output, result);
+  EXPECT_EQ(hazard("PATH=/nowhere TMPDIR=/nowhere HOME=/nowhere", "compute 2>/dev/null").output, result);
 }
 
 // A sanitizer reserves more addresses than any cap allows.

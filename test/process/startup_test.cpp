@@ -66,6 +66,8 @@ TEST_F(Tiers, OnlyAHotKernelIsCompiled) {
 
 TEST_F(Tiers, AMissingCompilerMattersOnlyIfCompilingIsDemanded) {
   EXPECT_THAT(probe("AF_BACKEND=cpu PATH=/nowhere", "hot"), SucceedsWith("compiles 0"));
+  EXPECT_EQ(probe("AF_BACKEND=cpu PATH=/nowhere", "hot hot 2>&1 | grep -c 'no C++ compiler'").output, "1\n");
+  EXPECT_EQ(probe("AF_BACKEND=cpu PATH=/nowhere", "double 2>&1 | grep -c slower").output, "0\n");
   EXPECT_THAT(probe("AF_BACKEND=cpu PATH=/nowhere AF_CPU_JIT=always", "double"),
               FailsWith("cannot run the compiler 'c++'"));
 }

@@ -13,11 +13,11 @@ foreach(program random_programs random_programs_with_fault)
   target_link_libraries(${program} PRIVATE random_program_objects)
 endforeach()
 
-# A minute in all, from the same seeds each time.
-add_test_on(interpreted random_programs random_programs 0 100000 30)
-add_test_on(compiled random_programs random_programs 1000000 100000 15)
-add_test_on(opencl random_programs random_programs 2000000 100000 15)
-add_test_on(cuda random_programs random_programs 3000000 100000 15)
+# About a minute in all.
+add_test_on(interpreted random_programs random_programs 0 3000)
+add_test_on(compiled random_programs random_programs 1000000 50)
+add_test_on(opencl random_programs random_programs 2000000 20)
+add_test_on(cuda random_programs random_programs 3000000 50)
 
 add_test_on(interpreted planted_fault random_programs_with_fault 0 1000)
 set_tests_properties(planted_fault.interpreted PROPERTIES PASS_REGULAR_EXPRESSION

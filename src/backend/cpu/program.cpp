@@ -71,13 +71,25 @@ TieredProgram::Stage TieredProgram::adopt(const std::string& binary) {
   return Stage::Settled;
 }
 
+TieredProgram::Stage TieredProgram::stay_interpreted(const char* cause) {
+  static std::atomic_flag is_said;
+  if (!is_said.test_and_set())
+    fmt::print(
+        stderr,
+        "ArrayFuse: the CPU's kernels run slower than they could, as {}. AF_CPU_JIT=never hides this note.\n",
+        cause);
+  return Stage::Settled;
+}
+
 TieredProgram::Stage TieredProgram::next_stage() {
   if (stage_ == Stage::Cold && work_done_ >= kWarmWork) {
-    if (!compiler_version()) return Stage::Settled;
+    if (!compiler_version()) return Stage::Warm;
     const std::optional<std::string> binary = KernelSource(kernel_, toolchain_).find();
     return binary ? adopt(*binary) : Stage::Warm;
   }
   if (stage_ == Stage::Warm && work_done_ >= kHotWork) {
+    if (!compiler_version())
+      return stay_interpreted("there is no C++ compiler; install g++, or name one in AF_CPU_COMPILER");
     build_ = build_in_background(KernelSource(kernel_, toolchain_));
     return Stage::Compiling;
   }
@@ -89,7 +101,7 @@ TieredProgram::Stage TieredProgram::next_stage() {
     case BackgroundBuild::Status::Failed: break;
   }
   build_ = nullptr;
-  return Stage::Settled;
+  return stay_interpreted("the C++ compiler failed; AF_TRACE=jit shows why");
 }
 
 CompiledKernel* TieredProgram::warm_up() {

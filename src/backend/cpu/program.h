@@ -43,6 +43,8 @@ class TieredProgram final : public backend::Program {
   double interpreters_work(const backend::Launch& launch) const;
   /// Goes through the stages that are due. Null unless the kernel is compiled.
   CompiledKernel* warm_up();
+  /// For a hot kernel. Tells the user of the first.
+  static Stage stay_interpreted(const char* cause);
   Stage next_stage();
   Stage adopt(const std::string& binary);
 

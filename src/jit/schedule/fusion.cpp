@@ -160,7 +160,9 @@ class Fusion {
     double fullest = 0;
     for (const Use& use : uses) fullest = std::max(fullest, fullness(use.stage));
     const Stage& stage = stages_[uses.front().stage];
-    if (model_.is_badly_spread(index, uses.front(), stage)) return true;
+    if (std::ranges::any_of(
+            uses, [&](const Use& use) { return model_.is_badly_spread(index, use, stages_[use.stage]); }))
+      return true;
     if (!model_.is_better_stored(index, uses, fullest)) return model_.is_better_in_tile(index, uses, stage);
     const bool may_share_window =
         window && uses.size() <= kMaxWindowUses && fullest <= 0.25 && !stage.row_axis;
