@@ -61,7 +61,8 @@ def iterations(lib: NumPy, method: str, most: int, large: bool) -> Prepared:
     rows = np.tile(np.arange(n), (5, 1))
     columns = (rows + np.array([-side, -1, 0, 1, side])[:, None]) % n
     on_host = scipy.sparse.csr_matrix((np.repeat([-1, -1, 4.1, -1, -1], n), (rows.ravel(), columns.ravel())))
-    a, solver = from_scipy(lib, "sparse").csr_matrix(on_host), getattr(from_scipy(lib, "sparse.linalg"), method)
+    a = from_scipy(lib, "sparse").csr_matrix(on_host)
+    solver = getattr(from_scipy(lib, "sparse.linalg"), method)
     return lambda b: (solver(a, b, rtol=0, maxiter=most)[0],), [noise(n, 1).astype(np.float64)]
 
 

@@ -46,6 +46,10 @@ TEST_F(C, ThinFactorisations) {
   af::qrThin(u, s, m);
   matches(af_qr_thin(&out, &second, m), u, s);
   gives(af_lstsq(&out, &second, floats({1, 1}), floats({2, 4}), -1), {3}, {1});
+  af_array vectors = nullptr;
+  matches(af_eig(&out, nullptr, floats({3})), af::array{3.F}.as(c32));
+  matches(af_eig(&out, &vectors, floats({3})), af::array{3.F}.as(c32));
+  EXPECT_EQ(af::abs(af::array(vectors)).scalar<float>(), 1);
   gives(af_expm(&out, floats({1})), {2.71828});
 }
 

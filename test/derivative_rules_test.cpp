@@ -6,23 +6,9 @@ namespace {
 using af::array;
 using af::seq;
 using af::span;
-using test::Arrays;
-using test::expect_derivatives;
 using test::uniform;
 
 constexpr std::array kBothTypes{f64, c64};
-
-/// `x`, `y` and `z` are the arrays that follow the expression.
-#define EXPECT_RULE(expression, ...)                                                               \
-  do {                                                                                             \
-    SCOPED_TRACE(#expression);                                                                     \
-    expect_derivatives(                                                                            \
-        [&](const Arrays& in) -> array {                                                           \
-          [[maybe_unused]] const array &x = in[0], &y = in[1 % in.size()], &z = in[2 % in.size()]; \
-          return expression;                                                                       \
-        },                                                                                         \
-        {__VA_ARGS__});                                                                            \
-  } while (false)
 
 /// `whole` after `change`.
 array after(array whole, const std::function<void(array&)>& change) {
@@ -333,6 +319,15 @@ TEST(DerivativeRules, ThinFactorisations) {
                         }),
                   a);
     }
+  for (const af::dtype type : {f64, c64})
+    EXPECT_RULE(after(x,
+                      [](array& w) {
+                        array values, vectors;
+                        af::eig(values, vectors, w);
+                        // Neither the order of the values nor the phase of a vector shows in this.
+                        w = af::matmul(vectors, af::sin(values) * vectors.H());
+                      }),
+                uniform({3, 3, 2}, 59, type) * 2 - 1);
   EXPECT_RULE(af::expm(x), uniform({3, 3}, 58) * 8 - 5);
 }
 

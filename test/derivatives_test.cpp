@@ -117,7 +117,6 @@ TEST(Derivatives, NameWhatHasNoRule) {
        [](const array& x) {
          return af::reduce(x, 0, 0, [](const array& a, const array& b) { return a + b; });
        }},
-      {"cg", [&](const array& x) { return af::cg(af::identity(3, 3), x.col(0)).x; }},
       {"write", written}};
   for (const auto& each : cases) {
     const auto loss = [&](const array& x) { return total(each.second(x)) + total(x); };

@@ -399,7 +399,7 @@ TEST(Factorising, BadArgumentsSayWhatIsWrong) {
   EXPECT_TRUE(fails_with(AF_ERR_TYPE, "lu: the matrix must be f32, f64, c32 or c64, but is s32",
                          [&] { af::lu(x, y, square.as(s32)); }));
   EXPECT_TRUE(fails_with(AF_ERR_TYPE, "f16", [&] { af::inverse(square.as(f16)); }));
-  EXPECT_TRUE(fails_with(AF_ERR_BATCH, "qr: takes one matrix", [&] { af::qr(x, y, batch); }));
+  EXPECT_TRUE(fails_with(AF_ERR_BATCH, "rank: takes one matrix", [&] { af::rank(batch); }));
   EXPECT_TRUE(fails_with(AF_ERR_BATCH, "det<array>", [&] { af::det<float>(batch); }));
   EXPECT_TRUE(fails_with(AF_ERR_BATCH, "norm", [&] { af::norm(batch, AF_NORM_MATRIX_1); }));
   EXPECT_TRUE(fails_with(AF_ERR_SIZE, "cholesky: the matrix must be square", [&] { af::cholesky(x, wide); }));

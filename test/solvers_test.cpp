@@ -1,4 +1,4 @@
-// Thin factorisations, the matrix exponential, and iterative solvers.
+// Thin and batched factorisations, eigenvalues, the matrix exponential, and iterative solvers.
 #include "support/closeness.h"
 
 namespace {
@@ -34,6 +34,60 @@ TEST(ThinFactors, TakeTallAndEmptyMatricesAndRefuseNaN) {
   af::qrThin(u, vt, array(5, 0));
   EXPECT_EQ(u.dims(), af::dim4(5, 0, 1));
   EXPECT_TRUE(fails_with(AF_ERR_ARG, "NaN", [] { af::singularValues(af::constant(af::NaN, 2, 2)); }));
+}
+
+TEST(FullFactors, TakeBatches) {
+  for (const af::dtype type : {f64, c64})
+    for (const af::dim4& dims : {af::dim4(5, 3, 2, 3), af::dim4(3, 5, 6), af::dim4(4, 4, 6)}) {
+      const array a = af::moddims(uniform({dims.elements()}, 7, type), dims);
+      const af::seq side(static_cast<double>(std::min(dims[0], dims[1])));
+      array left, right, more;
+      af::lu(left, right, more, a);
+      const array permuted = af::matmul(left, right);
+      for (int i = 0; i < 6; ++i) {
+        const auto own = [&](const array& in) -> array { return in(span, span, i % dims[2], i / dims[2]); };
+        EXPECT_TRUE(is_near(own(permuted), own(a)(own(more), span), 1e-14));
+      }
+      af::qr(left, right, more, a);
+      EXPECT_TRUE(is_near(af::matmul(left, right), a, 1e-14));
+      EXPECT_TRUE(is_near(af::matmul(left, left.H(), a), a, 1e-14));
+      af::svd(left, more, right, a);
+      EXPECT_TRUE(is_near(af::matmul(left(span, side), more * right(side, span)), a, 1e-14));
+      EXPECT_TRUE(is_near(af::matmul(af::matmul(left, left.H()), a, af::matmul(right.H(), right)), a, 1e-14));
+    }
+  const array a = uniform({3, 3, 2}, 2) + af::identity(3, 3, f64), b = uniform({3, 2, 1, 4}, 3);
+  array packed, swaps;
+  af::lu(packed, swaps, a);
+  EXPECT_TRUE(is_near(af::matmul(a, af::solveLU(packed, swaps, b)), af::tile(b, 1, 1, 2), 1e-13));
+  EXPECT_TRUE(is_near(af::matmul(a.slice(1), af::solveLU(packed.slice(1), swaps.slice(1), b)), b, 1e-13));
+}
+
+TEST(Eigensystems, OfGeneralMatrices) {
+  for (const af::dtype type : {f32, c32, f64, c64})
+    for (const array& a :
+         test::forms_of((uniform({7, 7, 3}, 8, type == c32 || type == c64 ? c64 : f64) - 0.5).as(type))) {
+      const double tolerance = a.isdouble() ? 1e-13 : 1e-4;
+      array values, vectors;
+      af::eig(values, vectors, a);
+      EXPECT_EQ(values.type(), a.isdouble() ? c64 : c32);
+      EXPECT_TRUE(is_near(af::matmul(a, vectors), vectors * values.T(), tolerance));
+      EXPECT_TRUE(
+          has_values(af::sum(af::pow(af::abs(vectors), 2), 0), std::vector<double>(21, 1), tolerance));
+      EXPECT_TRUE(is_near(af::product(af::eig(a), 0), af::det(a).as(values.type()), tolerance));
+    }
+}
+
+TEST(Eigensystems, HaveConjugatePairsAndRefuseBadMatrices) {
+  const array turn = test::from_vector<double>({2, 2}, {1, 2, -2, 1});
+  EXPECT_TRUE(has_values(af::real(af::eig(turn)), {1, 1}));
+  EXPECT_TRUE(has_values(af::imag(af::eig(turn)), {2, -2}));
+  EXPECT_TRUE(has_values(af::real(af::eig(doubles({-3}))), {-3}));
+  EXPECT_EQ(af::eig(array(0, 0, 3)).dims(), af::dim4(0, 1, 3));
+  const auto replayed = af::compile([](const array& a) { return af::imag(af::eig(a)); });
+  EXPECT_TRUE(has_values(replayed(2 * turn), {4, -4}));
+  EXPECT_TRUE(fails_with(AF_ERR_ARG, "NaN", [&] { af::eig(turn / 0); }));
+  EXPECT_TRUE(fails_with(AF_ERR_SIZE, "square", [&] { af::eig(turn.col(0)); }));
+  EXPECT_TRUE(fails_with(AF_ERR_TYPE, "as(f32)", [&] { af::eig(turn.as(s32)); }));
 }
 
 TEST(LeastSquares, IsShortestAndGivesEachRank) {
@@ -102,6 +156,59 @@ TEST(Iterations, WorkOnAGridAtAnyScale) {
   for (const Solver solver : kSolvers)
     for (const double scale : {1e-30, 1e30})
       EXPECT_TRUE(is_near(solver(screened, screened(truth) * scale, {}, {}).x / scale, truth, 1e-4));
+}
+
+TEST(Iterations, GmresKeepsALongBasisOrthogonal) {
+  // Without a second pass of Gram and Schmidt's, it needs more steps than there are unknowns.
+  const array scales = af::pow(1e6, af::range(60).as(f64) / 59), b = uniform({60}, 9) + 1;
+  af::IterationOptions options = within(1e-8);
+  options.restart = 60;
+  const af::IterationResult found = af::gmres([&](const array& x) { return scales * x; }, b, options);
+  EXPECT_TRUE(found.converged);
+  EXPECT_LE(found.steps, 60);
+}
+
+TEST(Iterations, HaveTheDerivativeOfTheSolution) {
+  const array rows{2, 0, 1, 1, 0, 2}, columns{2, 0, 1, 0, 1, 0}, heavy = doubles({4, 4, 4, 0, 0, 0});
+  for (const af::dtype type : {f64, c64}) {
+    const array b = uniform({3, 2}, 10, type);
+    for (const Solver solver : {kSolvers[1], kSolvers[2]})
+      EXPECT_RULE(solver(x + 3 * af::identity(3, 3), y, within(1e-14), af::identity(3, 3, type)).x,
+                  uniform({3, 3}, 11, type), b);
+    EXPECT_RULE(af::cg(af::matmul(x.H(), x) + af::identity(3, 3), y, within(1e-14)).x,
+                uniform({3, 3}, 12, type), b);
+    const auto through_sparse = [&](const array& values, const array& sides) {
+      const array a = af::sparse(3, 3, values + heavy, rows, columns, AF_STORAGE_COO);
+      const array x = af::gmres(a, sides, within(1e-14)).x;
+      return x * af::matmul(a, x);
+    };
+    EXPECT_RULE(through_sparse(x, y), uniform({6}, 13, type), b);
+  }
+}
+
+TEST(Iterations, DifferentiateThroughAFunctionAndWhatItCaptures) {
+  const auto solution = [](const array& weights, const array& b) {
+    const array centre = 4 + weights * weights;
+    const auto stencil = [&](const array& u) {
+      return centre * u - af::shift(u, 1) - 0.5 * af::shift(u, 0, -1);
+    };
+    return af::bicgstab(stencil, b, within(1e-14), [&](const array& u) { return u / centre; }).x;
+  };
+  const array weights = uniform({3, 2}, 14), b = uniform({3, 2}, 15);
+  EXPECT_RULE(solution(x, y), weights, b);
+}
+
+TEST(Iterations, DifferentiateWithoutAPreconditionerThatHasNoDerivative) {
+  const array scales = af::range(30).as(f64) + 1, a = af::diag(scales, 0, false);
+  array packed, swaps;
+  af::lu(packed, swaps, a);
+  af::IterationOptions options = within(1e-12);
+  const auto loss = [&](const array& b) {
+    return af::sum(af::cg(a, b, options, [&](const array& x) { return af::solveLU(packed, swaps, x); }).x);
+  };
+  EXPECT_TRUE(is_near(af::gradient(loss)(scales), 1 / scales, 1e-10));
+  options.maxSteps = 1;
+  EXPECT_TRUE(fails_with(AF_ERR_RUNTIME, "raise maxSteps", [&] { af::gradient(loss)(scales); }));
 }
 
 TEST(Iterations, SayWhenTheyHaveNotConverged) {

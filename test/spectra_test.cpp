@@ -1,4 +1,6 @@
 // The functions of af/spectra.h and af/filters.h. Values with many digits are SciPy's.
+#include <complex>
+
 #include "support/closeness.h"
 
 namespace {
@@ -28,6 +30,16 @@ TEST(Spectra, AlongAnyDimensions) {
   EXPECT_TRUE(has_values(af::fftFrequencies(3, 1, f64), {0, 1.0 / 3, -1.0 / 3}));
 }
 
+TEST(Spectra, AlongALaterDimensionMoveNothing) {
+  for (const af::dtype type : {f64, c64})
+    for (const af::shape& shape : {af::shape{5, 3, 7}, af::shape{2, 1, 9, 2}, af::shape{1024, 1, 256, 2}}) {
+      const array a = uniform(shape, 6, type), in_front = af::reorder(a, 2, 1, 0);
+      EXPECT_TRUE(is_near(af::fftAlong(a, {2}), af::reorder(af::fft(in_front), 2, 1, 0), 1e-14));
+      EXPECT_TRUE(is_near(af::ifftAlong(a, {2}), af::reorder(af::ifft(in_front), 2, 1, 0), 1e-14));
+    }
+  EXPECT_RULE(af::fftAlong(x, {1}), uniform({4, 3}, 7));
+}
+
 TEST(Spectra, CosineTransform) {
   EXPECT_TRUE(has_values(af::dct(samples()), {60, -11.1940029782408, -12.625645735764, 5.32554397792417,
                                               -1.94868975437175, -0.576956378187469, -15.3230440186078}));
@@ -53,6 +65,19 @@ TEST(Spectra, ShortTimeTransform) {
                            [&] { af::istft(spectra, af::hannWindow(30), 5); }));
     EXPECT_TRUE(fails_with(AF_ERR_ARG, "the hop", [&] { af::stft(x, window, 17); }));
   }
+}
+
+TEST(Spectra, ShortTimeTransformOfAComplexSignal) {
+  const array z = uniform({50, 2}, 8, c64);
+  for (const int width : {9, 16}) {
+    const array window = af::hannWindow(width, true, f64), spectra = af::stft(z, window, 5);
+    EXPECT_EQ(spectra.dims(), af::dim4(width, 11, 2));
+    EXPECT_TRUE(is_near(
+        spectra.rows(0, width / 2),
+        af::stft(af::real(z), window, 5) + af::cdouble(0, 1) * af::stft(af::imag(z), window, 5), 1e-14));
+    EXPECT_TRUE(is_near(af::istft(spectra, window, 5, 50), z, 1e-14));
+  }
+  EXPECT_TRUE(fails_with(AF_ERR_ARG, "at least 3", [&] { af::stft(z, af::hammingWindow(2), 1); }));
 }
 
 TEST(Filters, WindowsAndTaps) {
@@ -98,25 +123,97 @@ TEST(Filters, CarryTheirStateFromPieceToPiece) {
   EXPECT_TRUE(has_values(af::isNaN(af::sosFilter(sections, doubles({1, af::NaN, 1}))), {0, 1, 1}));
 }
 
-TEST(Filters, ALongChannelIsAsAccurateAsAShortOne) {
-  constexpr int kLength = 41234, kPiece = 10000;
-  for (const double edge : {0.002, 0.3, 0.998}) {
-    const array sections = af::butterworth(2, {edge}, edge < 0.5, f32), x = uniform({kLength, 2}, 5).as(f32);
-    const auto in_pieces = [&](af::dtype type) {
-      array state, all;
-      for (int first = 0; first < kLength; first += kPiece)
-        all = af::join(
-            0, all,
-            af::sosFilter(sections.as(type), x.rows(first, std::min(first + kPiece, kLength) - 1), state));
-      return all;
-    };
-    const array exact = in_pieces(f64);
-    EXPECT_TRUE(is_near(af::sosFilter(sections.as(f64), x), exact, 1e-12));
-    EXPECT_LE(af::norm(af::sosFilter(sections, x) - exact), 3 * af::norm(in_pieces(f32) - exact));
+/// The coefficients of the polynomial with these roots, and with their conjugates too if `is_real`.
+array with_poles(const std::vector<std::complex<double>>& poles, bool is_real) {
+  std::vector<std::complex<double>> a{1};
+  const auto add = [&](std::complex<double> pole) {
+    a.emplace_back(0);
+    for (std::size_t k = a.size() - 1; k > 0; --k) a[k] -= pole * a[k - 1];
+  };
+  for (const std::complex<double>& pole : poles) {
+    add(pole);
+    if (is_real && pole.imag() != 0) add(std::conj(pole));
   }
-  array late = af::constant(0, kLength);
-  late(kLength - 2) = 1;
-  EXPECT_EQ(af::sum<float>(af::sosFilter(array{1.F, 0.F, 0.F, 1.F, -3.F, 0.F}.T(), late)), 4);
+  const array all(static_cast<dim_t>(a.size()), reinterpret_cast<const af::cdouble*>(a.data()));
+  return is_real ? af::real(all) : all;
+}
+
+/// The feedback on a vector, sample by sample in the precision `T`.
+template <typename T>
+std::vector<std::complex<T>> fed_back_on_host(const array& a, const array& x) {
+  const auto on_host = [](const array& in) {
+    std::vector<std::complex<double>> values(in.elements());
+    in.as(c64).host(values.data());
+    return std::vector<std::complex<T>>(values.begin(), values.end());
+  };
+  std::vector<std::complex<T>> taps = on_host(a), y = on_host(x);
+  for (std::size_t i = 0; i < y.size(); ++i)
+    for (std::size_t k = std::min(i, taps.size() - 1); k > 0; --k) y[i] -= taps[k] * y[i - k];
+  return y;
+}
+
+template <typename T>
+void expect_as_accurate_as_one_pass(const array& a, dim_t length = 41234) {
+  // Noise through the zeros is the hardest input: the output is small, while a start from rest rings loudly.
+  const array noise = (uniform({length, 2}, 5) - 0.5).as(a.type()), x = af::fir(a, noise), one = a(0);
+  const array got = af::iir(one, a, x).col(1);
+  const auto exact = fed_back_on_host<long double>(a, x.col(1));
+  const auto error_of = [&](const auto& y) {
+    long double squares = 0;
+    for (std::size_t i = 0; i < y.size(); ++i)
+      squares += std::norm(std::complex<long double>(y[i]) - exact[i]);
+    return std::sqrt(squares);
+  };
+  EXPECT_LE(error_of(fed_back_on_host<T>(one, got)), 3 * error_of(fed_back_on_host<T>(a, x.col(1))))
+      << "order " << a.elements() - 1 << ", type " << a.type();
+}
+
+TEST(Filters, ALongChannelIsAsAccurateAsOnePass) {
+  using Poles = std::vector<std::complex<double>>;
+  const auto slow = std::polar(0.998, 0.002);
+  for (const Poles& poles :
+       {Poles{0.5}, Poles{0.9999}, Poles{std::polar(1.0, 1.2)}, Poles{slow}, Poles{-slow},
+        Poles{std::polar(0.9999, 0.7)}, Poles{std::polar(0.9, 0.5), std::polar(0.7, 0.4), 0.6}})
+    for (const bool is_real : {true, false}) {
+      expect_as_accurate_as_one_pass<float>(with_poles(poles, is_real).as(is_real ? f32 : c32));
+      expect_as_accurate_as_one_pass<double>(with_poles(poles, is_real));
+    }
+  Poles comb;
+  for (int k = 1; k <= 16; ++k) comb.push_back(std::polar(0.999, k * 0.19));
+  for (const Poles& poles :
+       {Poles{slow, std::polar(0.995, 0.001)}, Poles{slow, slow * 0.99, slow * 0.995}, comb})
+    expect_as_accurate_as_one_pass<double>(with_poles(poles, true));
+}
+
+TEST(Filters, ALongChannelOfAHighOrderRunsInChunks) {
+  // An echo after `order` samples. A CPU cuts a column only if it is 2000 times as long as the order's
+  // square.
+  const bool is_cpu = af::getActiveBackend() == AF_BACKEND_CPU;
+  const int order = is_cpu ? 11 : 101, length = is_cpu ? 250001 : 10001;
+  array a = af::constant(0, order + 1, f64);
+  a(0) = 1;
+  a(1) = 0.125;
+  a(order) = -0.75;
+  expect_as_accurate_as_one_pass<double>(a, length);
+  array x = uniform({length}, 16), one = a(0);
+  af::eval(x, one, a);
+  const test::Cost cost;
+  af::iir(one, a, x).eval();
+  EXPECT_GT(cost.launches(), 6);
+}
+
+TEST(Filters, ALongChannelKeepsSilenceInfinityAndNaN) {
+  constexpr int kLength = 41234, kBefore = 20111;
+  const auto with = [&](double value, int at) {
+    array x = af::constant(0, kLength);
+    x(at) = value;
+    return x;
+  };
+  const array one{1.F}, decay{1.F, -0.5F};
+  EXPECT_EQ(af::sum<float>(af::iir(one, array{1.F, -3.F}, with(1, kLength - 2))), 4);
+  EXPECT_EQ(af::sum<float>(af::iir(one, array{1.F, -1.F}, with(1, kBefore))), kLength - kBefore);
+  EXPECT_EQ(af::count<int>(af::iir(one, decay, with(af::Inf, kBefore)) == af::Inf), kLength - kBefore);
+  EXPECT_EQ(af::count<int>(af::isNaN(af::iir(one, decay, with(af::NaN, kBefore)))), kLength - kBefore);
 }
 
 TEST(Filters, RunBothWays) {

@@ -61,26 +61,34 @@ struct IterationOptions {
 struct IterationResult {
   array x;          ///< With the type and the shape of b.
   double residual;  ///< The length of b - A x over that of b, computed afresh from `x`.
-  dim_t steps;
-  bool converged;
+  dim_t steps;      ///< How many were taken, over all restarts.
+  bool converged;   ///< Whether `residual` is within the tolerance.
 };
 
 /// \name Iterative solvers
-/// `a`, and a `preconditioner` that approximates its inverse, are each a dense or a sparse matrix, or a
-/// callable that takes and returns arrays like `b`. All of `b` is one right-hand side, so a callable may work
-/// on a grid. The arrays stay on their device, and each step reads one number or a few. A solver also stops
-/// once rounding lets the residual fall no further.
+/// Each solves `a` x = `b`, where `b` is f32, f64, c32 or c64. `a`, and a `preconditioner` that approximates
+/// its inverse, are each a dense or a sparse matrix, or a callable that takes and returns arrays like `b`.
+/// All of `b` is one right-hand side, so a callable may work on a grid. The arrays stay on their device, and
+/// each step reads one number or a few. A solver also stops once rounding lets the residual fall no further.
+///
+/// The result has the derivative of the exact solution, by `b` and by whatever `a` is made of.
+/// \throws exception `AF_ERR_TYPE` or `AF_ERR_SIZE` if `a` or the preconditioner gives another type or shape
+/// than that of `b`, `AF_ERR_DIFF_TYPE` or `AF_ERR_SIZE` if the start has another, and `AF_ERR_ARG` for a
+/// negative option or a `restart` of 0.
 /// @{
 
-/// Conjugate gradients, for a symmetric or Hermitian positive definite matrix and preconditioner.
+/// Conjugate gradients, for a symmetric or Hermitian positive definite matrix and preconditioner. A step
+/// takes one product. The types, the shapes and the errors are those of all the iterative solvers.
 AF_ADDITION IterationResult cg(const detail::LinearMap& a, const array& b,
                                const IterationOptions& options = {},
                                const detail::LinearMap& preconditioner = {});
-/// Stabilised biconjugate gradients, for any square matrix. A step takes two products.
+/// Stabilised biconjugate gradients, for any square matrix. A step takes two products. Its arguments, result
+/// and errors are those of `cg`.
 AF_ADDITION IterationResult bicgstab(const detail::LinearMap& a, const array& b,
                                      const IterationOptions& options = {},
                                      const detail::LinearMap& preconditioner = {});
 /// Restarted GMRES, for any square matrix. Its residual never grows, and it holds `restart` arrays like `b`.
+/// Its arguments, result and errors are those of `cg`.
 AF_ADDITION IterationResult gmres(const detail::LinearMap& a, const array& b,
                                   const IterationOptions& options = {},
                                   const detail::LinearMap& preconditioner = {});

@@ -20,6 +20,9 @@ struct Transform {
   int rank = 0;
   std::array<std::int64_t, 3> extents{1, 1, 1};  ///< Each of the first `rank` is above 1.
   std::int64_t signals = 1;
+  /// If above 1, each of `signals` stands for so many, whose elements alternate. The transform is then
+  /// complex and of rank 1, and the library has accepted it in `takes_interleaved`.
+  std::int64_t interleaved = 1;
 
   bool operator==(const Transform&) const = default;
   std::int64_t signal_elements() const { return extents[0] * extents[1] * extents[2]; }
@@ -50,6 +53,8 @@ class Fourier : public VendorCalls {
 
   /// Whether it has only complex transforms, in place, on elements that start their block.
   virtual bool is_basic() const { return false; }
+  /// Whether it transforms these interleaved signals where they lie, faster than they could be moved apart.
+  virtual bool takes_interleaved(const Transform& /*transform*/) const { return false; }
   /// Leaves the elements of `data` alone. The plan serves any other data too.
   virtual std::unique_ptr<FourierPlan> plan(const Workspace& workspace, const Transform& transform,
                                             const FourierData& data) const = 0;

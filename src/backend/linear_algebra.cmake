@@ -26,7 +26,7 @@ if(OpenBLAS_FOUND)
 endif()
 add_feature_info(OpenBLAS OpenBLAS_FOUND "matrix products on the CPU; needs libopenblas-openmp-dev and pkg-config")
 add_feature_info(LAPACKE has_lapacke "factorisations on the CPU and for OpenCL; needs OpenBLAS and liblapacke-dev")
-add_feature_info("Private LAPACK" has_private_lapack "threads for QR, SVD and eigh on the CPU; needs liblapack-dev")
+add_feature_info("Private LAPACK" has_private_lapack "threads for QR, SVD and eigenvalues on the CPU; needs liblapack-dev")
 
 if(TARGET arrayfuse-cuda)
   if(TARGET CUDA::cublas AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12)

@@ -108,6 +108,14 @@ struct Eigensystem {
   bool with_vectors = false;
 };
 
+/// geev of finite matrices, for the right vectors. It overwrites `a`, whose type `values` and `vectors` have.
+/// Without the `data` of `vectors`, only the values are computed. A real matrix's values are a column of real
+/// parts and one of imaginary parts, and a conjugate pair's two columns of `vectors` are the parts of its
+/// first.
+struct GeneralEigensystem {
+  Matrices a, values, vectors, status;
+};
+
 class Factorisations : public VendorCalls {
  public:
   static constexpr const char* kFamily = "lapack";
@@ -120,6 +128,7 @@ class Factorisations : public VendorCalls {
   virtual void cholesky(const Workspace& workspace, const Cholesky& job) const = 0;
   virtual void svd(const Workspace& workspace, const Svd& job) const = 0;
   virtual void eigh(const Workspace& workspace, const Eigensystem& job) const = 0;
+  virtual void eig(const Workspace& workspace, const GeneralEigensystem& job) const = 0;
 
  protected:
   ~Factorisations() = default;

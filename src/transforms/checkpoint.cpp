@@ -163,34 +163,65 @@ Rule rule_of(const std::shared_ptr<const Recipe>& recipe) {
           [recipe](const NodeList& arguments) { return (*recipe)(arguments); }, push, pull};
 }
 
-}  // namespace
+/// The one step that a checkpoint leaves on its tape.
+struct Collapsed {
+  std::shared_ptr<const Recipe> recipe;
+  NodeList arguments, results;
+};
 
-void checkpoint(const std::function<NodeList()>& body) {
-  Tape* const tape = Tape::current();
-  if (tape == nullptr) {
-    body();
-    return;
-  }
-  const std::size_t first_step = tape->steps.size();
-  const int first_value = tape->value_count();
+Collapsed run_and_collapse(Tape& tape, const std::function<void()>& body) {
+  const std::size_t first_step = tape.steps.size();
+  const int first_value = tape.value_count();
   // The steps cannot stay on the tape as they are, even if the body fails: they lack what their rules need.
   const auto collapse = [&] {
-    std::vector steps(std::make_move_iterator(tape->steps.begin() + static_cast<std::ptrdiff_t>(first_step)),
-                      std::make_move_iterator(tape->steps.end()));
+    std::vector steps(std::make_move_iterator(tape.steps.begin() + static_cast<std::ptrdiff_t>(first_step)),
+                      std::make_move_iterator(tape.steps.end()));
     // Whatever varies and still lives is a result, as the body may have left it in any variable.
-    NodeList results = tape->cut_from(first_step, first_value), arguments;
-    const auto recipe = std::make_shared<const Recipe>(std::move(steps), first_value, results, arguments);
-    std::erase(results, nullptr);
-    if (!results.empty()) tape->note_rule(rule_of(recipe), arguments, results, false);
+    Collapsed one{nullptr, {}, tape.cut_from(first_step, first_value)};
+    one.recipe = std::make_shared<const Recipe>(std::move(steps), first_value, one.results, one.arguments);
+    std::erase(one.results, nullptr);
+    if (!one.results.empty()) tape.note_rule(rule_of(one.recipe), one.arguments, one.results, false);
+    return one;
   };
   try {
-    const Tape::Scope scope(*tape, Tape::Scope::Kind::Checkpoint);
-    api::evaluate(body());
+    const Tape::Scope scope(tape, Tape::Scope::Kind::Checkpoint);
+    body();
   } catch (...) {
     collapse();
     throw;
   }
-  collapse();
+  return collapse();
+}
+
+}  // namespace
+
+void checkpoint(const std::function<NodeList()>& body) {
+  if (Tape* const tape = Tape::current())
+    run_and_collapse(*tape, [&] { api::evaluate(body()); });
+  else
+    body();
+}
+
+RecordedCall record_call(const std::function<NodePtr(const NodePtr&)>& function, const NodePtr& argument) {
+  Tape& tape = *Tape::current();
+  const NodePtr leaf = tape.leaf(argument);
+  NodePtr result;
+  Collapsed call = run_and_collapse(tape, [&] { result = graph::same_value(function(leaf)); });
+  const auto place = std::ranges::find(call.results, result) - call.results.begin();
+  if (place == std::ssize(call.results))
+    return {{leaf}, [result](const NodeList& /*inputs*/) { return NodeList{result}; }};
+  NodeList inputs{leaf};
+  std::vector<std::size_t> sources;
+  for (NodePtr& read : call.arguments) {
+    const bool is_leaf = tape.number_of(*read) == tape.number_of(*leaf);
+    sources.push_back(is_leaf ? 0 : inputs.size());
+    if (!is_leaf) inputs.push_back(std::move(read));
+  }
+  return {inputs, [recipe = call.recipe, sources, place](const NodeList& given) {
+            NodeList arguments;
+            for (const std::size_t source : sources) arguments.push_back(given[source]);
+            return NodeList{(*recipe)(arguments)[place]};
+          }};
 }
 
 }  // namespace fuse::transforms

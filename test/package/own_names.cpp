@@ -93,6 +93,8 @@ Own erfinv(In);
 Own digamma(In);
 Own besselJ0(In);
 Own singularValues(In);
+Own eig(In);
+Own eig(af::array&, af::array&, In);
 Own expm(In);
 Own cg(In, In);
 Own gmres(In, In);
@@ -209,6 +211,8 @@ std::vector<Own> numerics(In a, af::array& out) {
           digamma(a),
           besselJ0(a),
           singularValues(a),
+          eig(a),
+          eig(a, a, a),
           expm(a),
           cg(a, a),
           gmres(a, a),

@@ -83,3 +83,16 @@ inline void expect_derivatives(const ArrayFunction& function, const Arrays& at) 
 }
 
 }  // namespace test
+
+/// `expect_derivatives` of an expression, in which `x`, `y` and `z` are the arrays that follow the
+/// expression.
+#define EXPECT_RULE(expression, ...)                                                                   \
+  do {                                                                                                 \
+    SCOPED_TRACE(#expression);                                                                         \
+    test::expect_derivatives(                                                                          \
+        [&](const test::Arrays& in) -> af::array {                                                     \
+          [[maybe_unused]] const af::array &x = in[0], &y = in[1 % in.size()], &z = in[2 % in.size()]; \
+          return expression;                                                                           \
+        },                                                                                             \
+        {__VA_ARGS__});                                                                                \
+  } while (false)

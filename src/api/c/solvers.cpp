@@ -47,6 +47,11 @@ af_err af_singular_values(af_array* out, af_array in) {
   return produce_array(out, [&] { return af::singularValues(In(in)); });
 }
 
+af_err af_eig(af_array* values, af_array* vectors, af_array in) {
+  if (vectors == nullptr) return produce_array(values, [&] { return af::eig(In(in)); });
+  return produce_arrays({values, vectors}, [&](af::array* out) { af::eig(out[0], out[1], In(in)); });
+}
+
 af_err af_expm(af_array* out, af_array in) {
   return produce_array(out, [&] { return af::expm(In(in)); });
 }

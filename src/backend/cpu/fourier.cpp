@@ -150,8 +150,15 @@ std::unique_ptr<FourierPlan> plan_in(const Transform& transform, const FourierDa
 
 class CpuFourier final : public backend::Fourier {
  public:
+  bool takes_interleaved(const Transform& transform) const override {
+    return transform.interleaved >= kFewestLinesInLanes && transform.extents[0] <= kLongestLineInLanes;
+  }
+
   std::unique_ptr<FourierPlan> plan(const backend::Workspace& /*workspace*/, const Transform& transform,
                                     const FourierData& data) const override {
+    if (transform.interleaved > 1)
+      return plan_in_lanes({transform.kind, transform.is_double, transform.extents[0], transform.interleaved,
+                            transform.signals});
     return transform.is_double ? plan_in<Double>(transform, data) : plan_in<Single>(transform, data);
   }
 };

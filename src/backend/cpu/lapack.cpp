@@ -179,6 +179,25 @@ class Lapacke final : public Factorisations {
           });
     });
   }
+
+  void eig(const Workspace& workspace, const GeneralEigensystem& job) const override {
+    const Matrices &a = job.a, &vectors = job.vectors;
+    const Lanes lanes = lanes_for(a);
+    const Matrices reals = scratch(workspace, lanes, is_double(a.type) ? f64 : f32, 2.0 * a.rows);
+    with_routine(a.type, sgeev_, dgeev_, cgeev_, zgeev_, [&](auto geev) {
+      run_with_scratch(
+          workspace, lanes, a.type, [&](std::int64_t i, std::int64_t lane, Untyped work, int size) {
+            const char* const wanted = vectors.data != nullptr ? "V" : "N";
+            if constexpr (kIsComplex<decltype(geev)>)
+              geev("N", wanted, &a.rows, a[i], &a.leading, job.values[i], nullptr, &a.rows, vectors[i],
+                   &a.rows, work, &size, reals[lane], job.status[i], kLetter, kLetter);
+            else
+              geev("N", wanted, &a.rows, a[i], &a.leading, job.values[i],
+                   block_of(job.values, {0, a.rows}, {1, 2}, i)[0], nullptr, &a.rows, vectors[i], &a.rows,
+                   work, &size, job.status[i], kLetter, kLetter);
+          });
+    });
+  }
 };
 
 constexpr Lapacke kCalls;

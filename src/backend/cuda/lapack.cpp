@@ -51,7 +51,7 @@ bool is_small_batch(const Matrices& a) {
          a.rows <= std::min(32 * std::int64_t{a.count}, std::int64_t{512});
 }
 
-#if CUSOLVER_VERSION >= 11702
+#if CUSOLVER_VERSION >= 11701
 /// The library that is loaded may be older than the headers, since all of 11.x have one soname.
 std::array<int, 3> loaded_version() {
   const auto part = [](libraryPropertyType name) {
@@ -60,6 +60,25 @@ std::array<int, 3> loaded_version() {
     return number;
   };
   return {part(MAJOR_VERSION), part(MINOR_VERSION), part(PATCH_LEVEL)};
+}
+
+void find_general_eigensystems(const Workspace& workspace, const GeneralEigensystem& job) {
+  const Matrices &a = job.a, &vectors = job.vectors;
+  const Lease<Cusolver> solver(workspace);
+  const cudaDataType type = data_type(a.type);
+  // Values of a real type come as all the real parts, and then all the imaginary ones.
+  const auto call = [&](auto routine, int i, auto... more) {
+    return routine(solver->handle, solver->options, CUSOLVER_EIG_MODE_NOVECTOR,
+                   vectors.data != nullptr ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR, a.rows,
+                   type, a[i], a.leading, type, job.values[i], type, nullptr, a.rows, type, vectors[i],
+                   a.rows, type, more...);
+  };
+  Scratch work(workspace, [&](auto... sizes) { return call(cusolverDnXgeev_bufferSize, 0, sizes...); });
+  // There is no routine for a batch.
+  for (int i = 0; i < a.count; ++i)
+    check(
+        call(cusolverDnXgeev, i, work.device, work.bytes, work.host.data(), work.host.size(), job.status[i]),
+        "finding eigenvalues");
 }
 #endif
 
@@ -327,6 +346,17 @@ class CusolverFactorisations final : public Factorisations {
       check(call(cusolverDnXsyevd, i, work.device, work.bytes, work.host.data(), work.host.size(),
                  job.status[i]),
             kAction);
+  }
+
+  void eig([[maybe_unused]] const Workspace& workspace,
+           [[maybe_unused]] const GeneralEigensystem& job) const override {
+#if CUSOLVER_VERSION >= 11701
+    if (loaded_version() >= std::array{11, 7, 1}) return find_general_eigensystems(workspace, job);
+#endif
+    fail(AF_ERR_NOT_CONFIGURED,
+         "eig: this cuSOLVER has no routine for general matrices; build and run with CUDA 12.6.2 or later, "
+         "or use "
+         "the CPU backend");
   }
 };
 

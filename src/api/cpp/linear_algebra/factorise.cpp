@@ -18,35 +18,7 @@ using backend::Factorisations;
 
 namespace {
 
-/// `length` elements for each matrix of `in`.
-Routine::Result columns_for(const NodePtr& in, af_dtype type, std::int64_t length) {
-  return {type, in->shape.with(0, length).with(1, 1)};
-}
-
-/// The first result is what `factorise` leaves of the matrices `in`, and the `others` follow.
-std::vector<NodePtr> call_in_place(
-    const char* function, const char* name, const NodePtr& in, std::vector<Routine::Result> others,
-    std::function<void(Device&, std::span<const backend::Matrices>)> factorise) {
-  check_countable(function, in->shape);
-  others.insert(others.begin(), {in->type, in->shape, 0});
-  auto on_results = [factorise = std::move(factorise)](Routine::Nodes /*in*/, Routine::Nodes out) {
-    std::vector<backend::Matrices> results(out.size());
-    std::ranges::transform(out, results.begin(), matrices_in);
-    factorise(*out[0]->device, results);
-  };
-  return graph::call(*in->device, {name, std::move(others), std::move(on_results)}, {&in, 1});
-}
-
 std::int64_t shorter_side(const NodePtr& in) { return std::min(in->shape[0], in->shape[1]); }
-
-/// Iterations on anything else may never end.
-void check_finite(const char* function, const af::array& in) {
-  const Shape& shape = node_of(in)->shape;
-  // Searching a triangle or a transpose by columns would save a few divisions, but take another launch.
-  if (const std::optional<std::int64_t> at = first_set(af::flat(af::isNaN(in) || af::isInf(in))))
-    fail(AF_ERR_ARG, "{}: element ({}, {}){} is NaN or infinite", function, *at % shape[0],
-         *at / shape[0] % shape[1], of_matrix(shape, *at / shape[0] / shape[1]));
-}
 
 struct Failure {
   std::int64_t matrix = 0;
@@ -58,12 +30,6 @@ Failure first_failure(const NodePtr& statuses) {
   download(statuses, all.data());
   const auto found = std::ranges::find_if(all, [](int status) { return status != 0; });
   return found == all.end() ? Failure{} : Failure{found - all.begin(), *found};
-}
-
-void check_converged(const char* function, const NodePtr& statuses) {
-  if (const auto [matrix, status] = first_failure(statuses); status != 0)
-    fail(AF_ERR_RUNTIME, "{}: the iteration{} did not converge (LAPACK's info is {})", function,
-         of_matrix(statuses->shape, matrix), status);
 }
 
 SingularSystem svd_of_tall(const char* function, const NodePtr& in, Vectors vectors) {
@@ -86,6 +52,47 @@ SingularSystem svd_of_tall(const char* function, const NodePtr& in, Vectors vect
 }
 
 }  // namespace
+
+Routine::Result columns_for(const NodePtr& in, af_dtype type, std::int64_t length) {
+  return {type, in->shape.with(0, length).with(1, 1)};
+}
+
+std::vector<NodePtr> call_in_place(
+    const char* function, const char* name, const NodePtr& in, std::vector<Routine::Result> others,
+    std::function<void(Device&, std::span<const backend::Matrices>)> factorise) {
+  check_countable(function, in->shape);
+  others.insert(others.begin(), {in->type, in->shape, 0});
+  auto on_results = [factorise = std::move(factorise)](Routine::Nodes /*in*/, Routine::Nodes out) {
+    std::vector<backend::Matrices> results(out.size());
+    std::ranges::transform(out, results.begin(), matrices_in);
+    factorise(*out[0]->device, results);
+  };
+  return graph::call(*in->device, {name, std::move(others), std::move(on_results)}, {&in, 1});
+}
+
+void check_finite(const char* function, const af::array& in) {
+  const Shape& shape = node_of(in)->shape;
+  // Searching a triangle or a transpose by columns would save a few divisions, but take another launch.
+  if (const std::optional<std::int64_t> at = first_set(af::flat(af::isNaN(in) || af::isInf(in))))
+    fail(AF_ERR_ARG, "{}: element ({}, {}){} is NaN or infinite", function, *at % shape[0],
+         *at / shape[0] % shape[1], of_matrix(shape, *at / shape[0] / shape[1]));
+}
+
+void check_converged(const char* function, const NodePtr& statuses) {
+  if (const auto [matrix, status] = first_failure(statuses); status != 0)
+    fail(AF_ERR_RUNTIME, "{}: the iteration{} did not converge (LAPACK's info is {})", function,
+         of_matrix(statuses->shape, matrix), status);
+}
+
+NodePtr checked_matrices(const char* function, const af::array& in) {
+  check_matrix_type(function, *node_of(in));
+  return node_of(in);
+}
+
+NodePtr square_matrices(const char* function, const af::array& in) {
+  check_square(function, *checked_matrices(function, in));
+  return node_of(in);
+}
 
 void check_matrix_type(const char* function, const Node& in) {
   if (!is_floating(in.type) || is_half(in.type))
@@ -181,32 +188,20 @@ using namespace fuse::api;
 
 namespace {
 
-/// A copy of the node, as an output may be the same array.
-NodePtr one_matrix(const char* function, const array& in) {
-  check_matrix_type(function, *node_of(in));
-  check_no_batch(function, *node_of(in));
-  return node_of(in);
-}
-
-NodePtr square_matrices(const char* function, const array& in) {
-  check_matrix_type(function, *node_of(in));
-  check_square(function, *node_of(in));
-  return node_of(in);
-}
-
 array empty(dtype type) { return wrap(graph::empty(type)); }
 
 NodePtr permutation_of(const Factors& lu) {
   const auto undo_swaps = [](Routine::Nodes in, const NodePtr& permutation) {
-    const std::int64_t swaps = in[0]->elements;
+    const std::int64_t swaps = in[0]->shape[0];
     kernels::undo_swaps<>(*permutation->device, {permutation->elements, 3.0 * static_cast<double>(swaps)},
-                          static_cast<int>(swaps), data_of<int>(in[0]), data_of<int>(permutation));
+                          permutation->shape[0], static_cast<int>(swaps), data_of<int>(in[0]),
+                          data_of<int>(permutation));
   };
-  return call_routine("undo_swaps", {s32, Shape(lu.packed->shape[0])}, {lu.steps}, undo_swaps);
+  return call_routine("undo_swaps", columns_for(lu.packed, s32, lu.packed->shape[0]), {lu.steps}, undo_swaps);
 }
 
 void packed_lu(const char* function, array& out, array& pivot, const array& in, bool is_lapack_pivot) {
-  const NodePtr a = one_matrix(function, in);
+  const NodePtr a = checked_matrices(function, in);
   if (a->elements == 0) {
     out = wrap(a);
     pivot = empty(s32);
@@ -220,7 +215,7 @@ void packed_lu(const char* function, array& out, array& pivot, const array& in, 
 
 /// \param q Null if it is not wanted.
 void packed_qr(const char* function, array* q, array& out, array& tau, const array& in) {
-  const NodePtr a = one_matrix(function, in);
+  const NodePtr a = checked_matrices(function, in);
   if (a->elements == 0) {
     out = tau = empty(a->type);
     if (q != nullptr) *q = out;
@@ -279,7 +274,7 @@ array cholesky_factor(const char* function, array& out, const array& in, bool is
 }
 
 void full_svd(const char* function, array& u, array& s, array& vt, const array& in) {
-  const NodePtr a = one_matrix(function, in);
+  const NodePtr a = checked_matrices(function, in);
   if (a->elements == 0) {
     u = vt = empty(a->type);
     s = empty(real_type(a->type));
@@ -290,41 +285,6 @@ void full_svd(const char* function, array& u, array& s, array& vt, const array& 
   u = calling.deliver(system.u);
   s = calling.deliver(system.values);
   vt = calling.deliver(system.vt);
-}
-
-/// \param vectors Null if they are not wanted.
-array eigenvalues(array* vectors, const array& in) {
-  const NodePtr a = square_matrices("eigh", in);
-  if (a->elements == 0) {
-    if (vectors != nullptr) *vectors = wrap(a);
-    return empty(real_type(a->type));
-  }
-  if (graph::varies(a) || a->awaits_call()) {
-    const auto factorise = [](Routine::Nodes same) {
-      array all;
-      const array values = eigenvalues(&all, wrap(same[0]));
-      return NodeList{node_of(values), node_of(all)};
-    };
-    const NodeList results =
-        graph::varies(a)
-            ? eigh_with_derivative(a)
-            : in_each_call("eigh", {columns_for(a, real_type(a->type), a->shape[0]), {a->type, a->shape}},
-                           {a}, factorise);
-    if (vectors != nullptr) *vectors = wrap(results[1]);
-    return wrap(results[0]);
-  }
-  const CallingDevice calling = calling_device_for("eigh", a);
-  const array given = wrap(calling.fetch(a));
-  check_finite("eigh", lower(given));
-  const std::vector<NodePtr> results =
-      call_in_place("eigh", "eigh", node_of(lower(given)),
-                    {columns_for(a, real_type(a->type), a->shape[0]), columns_for(a, s32, 1)},
-                    [has_vectors = vectors != nullptr](Device& device, auto out) {
-                      run(device, &Factorisations::eigh, {out[0], out[1], out[2], has_vectors});
-                    });
-  check_converged("eigh", results[2]);
-  if (vectors != nullptr) *vectors = calling.deliver(results[0]);
-  return calling.deliver(results[1]);
 }
 
 }  // namespace
@@ -376,15 +336,6 @@ void svdInPlace(array& u, array& s, array& vt, array& in) {
   if (!in.isempty() && in.dims(0) < in.dims(1))
     fail(AF_ERR_SIZE, "svdInPlace: the shape {} has fewer rows than columns; use svd", node_of(in)->shape);
   full_svd("svdInPlace", u, s, vt, in);
-}
-
-template <>
-void arrayfuse::eigh(array& values, array& vectors, const array& in) {
-  values = eigenvalues(&vectors, in);
-}
-template <>
-array arrayfuse::eigh(const array& in) {
-  return eigenvalues(nullptr, in);
 }
 
 bool isLAPACKAvailable() try {

@@ -12,6 +12,15 @@ void check_matrix_type(const char* function, const Node& in);
 void check_no_batch(const char* function, const Node& in);
 void check_square(const char* function, const Node& in);
 
+/// A copy of the node of `in`, as an output may be the same array. It has passed `check_matrix_type`.
+NodePtr checked_matrices(const char* function, const af::array& in);
+/// The same, which has also passed `check_square`.
+NodePtr square_matrices(const char* function, const af::array& in);
+/// Iterations on anything else may never end. It waits for the device.
+void check_finite(const char* function, const af::array& in);
+/// `statuses` holds LAPACK's `info` for each matrix. It waits for the device.
+void check_converged(const char* function, const NodePtr& statuses);
+
 /// `a` and `b` suit a system a x = b, and their batches broadcast.
 void check_system(const char* function, const Node& a, const Node& b);
 
@@ -27,6 +36,14 @@ std::string of_matrix(const Shape& shape, std::int64_t number);
 
 /// Ones on the diagonal of each matrix.
 NodePtr identities(Device& device, af_dtype type, const Shape& shape);
+
+/// `length` elements for each matrix of `in`.
+Routine::Result columns_for(const NodePtr& in, af_dtype type, std::int64_t length);
+
+/// The first result is what `factorise` leaves of the matrices `in`, and the `others` follow.
+std::vector<NodePtr> call_in_place(
+    const char* function, const char* name, const NodePtr& in, std::vector<Routine::Result> others,
+    std::function<void(Device&, std::span<const backend::Matrices>)> factorise);
 
 /// What LAPACK leaves in place of the matrices, with a column for each of LU's swaps or QR's scales.
 struct Factors {

@@ -10,9 +10,13 @@
 
 #include <cmath>
 #include <complex>
+#include <functional>
+#include <limits>
 
 #include "api/cpp/elementwise/floating.h"
+#include "api/cpp/linear_algebra/iterative_rule.h"
 #include "api/cpp/linear_algebra/matrices.h"
+#include "api/cpp/sparse/sparse_matrix.h"
 #include "array/checks.h"
 #include "array/evaluation.h"
 #include "graph/recorder.h"
@@ -34,18 +38,9 @@ array zeros_as(const array& model) { return zeros_as(model, node_of(model)->shap
 
 /// The system, and how much of the work on it is left.
 struct KrylovSystem {
-  array applied(const detail::LinearMap& map, const char* name, const array& x) const {
-    const array result = map.function ? map.function(x) : matmul(map.matrix, x);
-    const Node &given = *node_of(x), &got = *node_of(result);
-    if (got.type != given.type || got.shape != given.shape)
-      fail(got.type != given.type ? AF_ERR_TYPE : AF_ERR_SIZE,
-           "{}: {} must map an array like b to another, but turned {} {} into {} {}", function, name,
-           given.type, given.shape, got.type, got.shape);
-    return result;
-  }
-  array times(const array& x) const { return applied(a, "a", x); }
+  array times(const array& x) const { return applied(function, "a", a, x); }
   array preconditioned(const array& x) const {
-    return preconditioner.isSet ? applied(preconditioner, "the preconditioner", x) : x;
+    return preconditioner.isSet ? applied(function, "the preconditioner", preconditioner, x) : x;
   }
 
   /// Counts a step, and tells whether to take another.
@@ -59,8 +54,8 @@ struct KrylovSystem {
   double target = 0;  ///< The length of the residual at which the current run ends.
 };
 
-array conjugate_gradients(KrylovSystem& system, array residual) {
-  array x = zeros_as(residual), direction = system.preconditioned(residual);
+array conjugate_gradients(KrylovSystem& system, const array& b) {
+  array residual = b, x = zeros_as(b), direction = system.preconditioned(residual);
   array product = real(inner_product(residual, direction));
   for (;;) {
     const array image = system.times(direction), step = product / real(inner_product(direction, image)),
@@ -77,9 +72,9 @@ array conjugate_gradients(KrylovSystem& system, array residual) {
   }
 }
 
-array stabilised_biconjugate_gradients(KrylovSystem& system, array residual) {
-  const array shadow = residual;
-  array x = zeros_as(residual), direction = residual, product = inner_product(shadow, residual);
+array stabilised_biconjugate_gradients(KrylovSystem& system, const array& b) {
+  const array& shadow = b;
+  array residual = b, x = zeros_as(b), direction = b, product = inner_product(shadow, residual);
   for (;;) {
     const array first = system.preconditioned(direction), image = system.times(first);
     const array step = product / inner_product(shadow, image), halfway = residual - step * image;
@@ -98,20 +93,26 @@ array stabilised_biconjugate_gradients(KrylovSystem& system, array residual) {
   }
 }
 
+using HostColumn = std::vector<std::complex<double>>;
+
+HostColumn host_column(const array& column) {
+  const array parts = column.as(complex_type(column.type()));
+  HostColumn numbers(column.elements());
+  if (column.isdouble()) {
+    parts.host(numbers.data());
+  } else {
+    std::vector<std::complex<float>> narrow(numbers.size());
+    parts.host(narrow.data());
+    std::ranges::copy(narrow, numbers.begin());
+  }
+  return numbers;
+}
+
 /// The least residual over a Hessenberg matrix's columns so far. That residual is parallel to the vector
 /// which is orthogonal to them all, and whose first element is 1.
 class LeastResidual {
  public:
-  double after(const array& column) {
-    const array parts = column.as(complex_type(column.type()));
-    std::vector<std::complex<double>> h(column.elements());
-    if (column.isdouble()) {
-      parts.host(h.data());
-    } else {
-      std::vector<std::complex<float>> narrow(h.size());
-      parts.host(narrow.data());
-      std::ranges::copy(narrow, h.begin());
-    }
+  double after(const HostColumn& h) {
     std::complex<double> total = 0;
     for (std::size_t i = 0; i < normal_.size(); ++i) total -= std::conj(h[i]) * normal_[i];
     squares_ += std::norm(normal_.emplace_back(total / h.back().real()));
@@ -119,39 +120,70 @@ class LeastResidual {
   }
 
  private:
-  std::vector<std::complex<double>> normal_{1};
+  HostColumn normal_{1};
   double squares_ = 1;
+};
+
+/// A vector, split by passes of Gram and Schmidt's into its parts along a basis and a rest.
+struct Split {
+  /// It waits for the device.
+  void take_out(const array& basis) {
+    const array more = matmul(basis, rest, AF_MAT_CTRANS);
+    parts = parts.isempty() ? more : parts + more;
+    rest = rest - matmul(basis, more);
+    length = sqrt(squared_length(rest));
+    column = join(0, parts, length.as(rest.type()));
+    evaluate(std::array{node_of(rest), node_of(length), node_of(column)});
+    on_host = host_column(column);
+  }
+
+  /// How many times longer the vector is than its rest. Errors in the direction of the rest grow by as much.
+  double cancellation() const {
+    double ratios = 0;
+    for (const std::complex<double>& part : on_host) ratios += std::norm(part / on_host.back().real());
+    return std::sqrt(ratios);
+  }
+
+  array rest, parts{}, length{};
+  array column{};  ///< The parts, and then the length.
+  HostColumn on_host{};
 };
 
 /// The preconditioner is on the right, so the residual that is made least is the true one.
 array minimal_residual(KrylovSystem& system, const array& residual) {
+  // A basis that is so far from orthogonal gives a residual within about that share of the least.
+  constexpr double kMostSkew = 1e-4;
+  const double epsilon =
+      residual.isdouble() ? std::numeric_limits<double>::epsilon() : std::numeric_limits<float>::epsilon();
+  Device& device = *node_of(residual)->device;
   const Shape shape = node_of(residual)->shape;
   const auto as_given = [&](const array& column) { return wrap(graph::reshape(node_of(column), shape)); };
   const int most = static_cast<int>(std::min<dim_t>(system.restart, residual.elements()));
-  array basis = zeros_as(residual, Shape(residual.elements(), most)),
+  array basis = wrap(uninitialised(device, residual.type(), Shape(residual.elements(), most))),
         hessenberg = zeros_as(residual, Shape(most + 1, most));
   array newest = flat(residual);
   LeastResidual least;
+  double skew = 0;
   int count = 0;
   for (bool goes_on = true; goes_on && count < most;) {
     basis.col(count) = newest;
-    const array known = basis.cols(0, count),
-                image = flat(system.times(system.preconditioned(as_given(basis.col(count)))));
-    // One pass of Gram and Schmidt's leaves too much of the known directions in.
-    const array parts = matmul(known, image, AF_MAT_CTRANS), rough = image - matmul(known, parts);
-    const array more = matmul(known, rough, AF_MAT_CTRANS), rest = rough - matmul(known, more);
-    const array length = sqrt(squared_length(rest)),
-                column = join(0, parts + more, length.as(residual.type()));
-    newest = rest / length;
-    evaluate(std::array{node_of(newest), node_of(column)});
-    const double left = least.after(column);
+    const array known = basis.cols(0, count);
+    Split image{flat(system.times(system.preconditioned(as_given(basis.col(count)))))};
+    image.take_out(known);
+    // Reading the basis is most of a step's cost, so a second pass is made only where one leaves too much in.
+    if (const double grown = (skew + epsilon) * image.cancellation(); grown > kMostSkew)
+      image.take_out(known);
+    else
+      skew = grown;
+    newest = image.rest / image.length;
+    const double left = least.after(image.on_host);
     goes_on = system.goes_on(left);
     if (std::isnan(left)) break;
-    hessenberg(seq(count + 2), count) = column;
+    hessenberg(seq(count + 2), count) = image.column;
     ++count;
   }
   if (count == 0) return zeros_as(residual);
-  const array first_unit = wrap(identities(*node_of(residual)->device, residual.type(), Shape(count + 1)));
+  const array first_unit = wrap(identities(device, residual.type(), Shape(count + 1)));
   const array weights = solve(hessenberg(seq(count + 1), seq(count)), first_unit);
   return system.preconditioned(as_given(matmul(basis.cols(0, count - 1), weights)));
 }
@@ -175,21 +207,14 @@ void check_problem(const char* function, const detail::LinearMap& a, const array
          node_of(b)->shape);
 }
 
-/// `x` in the shape of `b`. The steps stop once the value has converged, when their derivative may be far
-/// from it.
-array without_derivative(const char* function, const array& x, const array& b, const array& residual) {
-  NodePtr result = graph::reshape(graph::unfollowed(node_of(x)), node_of(b)->shape);
-  graph::note_no_derivative(function, std::array{node_of(x), node_of(b), node_of(residual)}, result);
-  return wrap(std::move(result));
-}
+using KrylovMethod = array (*)(KrylovSystem&, const array&);
 
-IterationResult iterate(const char* function, const std::function<array(KrylovSystem&, const array&)>& method,
-                        const detail::LinearMap& a, const array& b, const IterationOptions& options,
-                        const detail::LinearMap& preconditioner) {
-  check_problem(function, a, b, options);
+IterationResult run_method(const char* function, KrylovMethod method, const detail::LinearMap& a,
+                           const array& b, const IterationOptions& options,
+                           const detail::LinearMap& preconditioner) {
   const auto length_of = [](const array& in) { return norm(flat(in)); };
   const double size = b.isempty() ? 0 : length_of(b);
-  if (size == 0) return {without_derivative(function, b, b, b), 0, 0, true};
+  if (size == 0) return {b, 0, 0, true};
   KrylovSystem system{function, a, preconditioner,
                       options.maxSteps > 0 ? options.maxSteps : 10 * b.elements(), options.restart};
   array x = options.start.isempty() ? zeros_as(b) : options.start;
@@ -210,8 +235,17 @@ IterationResult iterate(const char* function, const std::function<array(KrylovSy
     x = next;
     length = next_length;
   }
-  return {without_derivative(function, x, b, residual), length / size, system.steps,
+  return {wrap(graph::reshape(node_of(x), node_of(b)->shape)), length / size, system.steps,
           std::isfinite(length) && length <= options.tolerance * size};
+}
+
+IterationResult iterate(const char* function, KrylovMethod method, const detail::LinearMap& a, const array& b,
+                        const IterationOptions& options, const detail::LinearMap& preconditioner) {
+  check_problem(function, a, b, options);
+  if (graph::Recorder::current() == nullptr || b.isempty())
+    return run_method(function, method, a, b, options, preconditioner);
+  return iterate_with_derivative({function, std::bind_front(run_method, function, method)}, a, b, options,
+                                 preconditioner);
 }
 
 }  // namespace

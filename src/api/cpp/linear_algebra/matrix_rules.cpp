@@ -112,7 +112,26 @@ NodeList push_qr(const Use& use, const NodeList& tangent) {
           triangle_of(times(adjoint(q), tangent[0]) - times(turn, r), AF_MAT_UPPER)};
 }
 
+/// The vectors keep their length. Their phase, which no caller can rely on, is taken not to turn.
+NodeList push_eig(const Use& use, const NodeList& tangent) {
+  const NodePtr& vectors = use.out(1);
+  const Formula in_basis = solved(vectors, times(graph::cast(tangent[0], vectors->type), vectors));
+  const Formula turned = times(vectors, over_gaps(in_basis, use.out(0)));
+  const NodePtr along = transforms::sum_along(Formula(vectors).conjugate() * turned, Axes().set(0));
+  return {only_where(on_diagonal(in_basis), in_basis), turned - Formula(vectors) * along};
+}
+
 }  // namespace
+
+NodeList eig_with_derivative(const NodePtr& a) {
+  const auto factorise = [](const NodeList& in) {
+    af::array values, vectors;
+    af::eig(values, vectors, wrap(in[0]));
+    return NodeList{node_of(values), node_of(vectors)};
+  };
+  return graph::apply_rule({"eig", Needs::Outputs, factorise, push_eig, transforms::adjoint_of(push_eig)},
+                           {a});
+}
 
 NodeList svd_with_derivative(const NodePtr& a) {
   const auto factorise = [](const NodeList& in) {

@@ -12,6 +12,8 @@ NodePtr determinants_with_derivative(const NodePtr& a);
 NodeList cholesky_with_derivative(const NodePtr& a, bool is_upper);
 /// The values, and the vectors.
 NodeList eigh_with_derivative(const NodePtr& a);
+/// The same, of general matrices.
+NodeList eig_with_derivative(const NodePtr& a);
 /// The thin u, s and vt.
 NodeList svd_with_derivative(const NodePtr& a);
 /// The thin q and r.

@@ -212,12 +212,13 @@ array solve_broadcast(const NodePtr& a, const NodePtr& b, matProp options) {
 }
 
 /// The libraries would read and write wherever the swaps point.
-void check_swaps(const array& swaps, dim_t rows) {
+void check_swaps(const array& swaps, const Shape& factors) {
+  const dim_t rows = factors[0], wanted = factors.with(1, 1).elements();
   if (swaps.type() != s32)
     fail(AF_ERR_TYPE, "solveLU: the pivots must be s32, as lu gives them, but are {}", swaps.type());
-  if (swaps.elements() != rows)
-    fail(AF_ERR_SIZE, "solveLU: a matrix of {} rows needs as many pivots, but there are {}", rows,
-         swaps.elements());
+  if (swaps.elements() != wanted)
+    fail(AF_ERR_SIZE, "solveLU: the factors {} need {} pivots, one for each row, but there are {}", factors,
+         wanted, swaps.elements());
   if (const std::optional<std::int64_t> at = first_set(swaps < 1 || swaps > rows))
     fail(AF_ERR_ARG,
          "solveLU: pivot {} is not a row from 1 to {}; pass the swaps that lu(out, pivot, a) gives, not a "
@@ -253,17 +254,23 @@ array solve(const array& a, const array& b, matProp options) {
 array solveLU(const array& a, const array& pivot, const array& b, matProp options) {
   const NodePtr &packed = node_of(a), &sides = node_of(b);
   check_no_options("solveLU", options);
-  check_no_batch("solveLU", *packed);
-  check_no_batch("solveLU", *sides);
   check_square("solveLU", *packed);
   check_system("solveLU", *packed, *sides);
   check_same_device("solveLU", *packed, *node_of(pivot));
   if (a.isempty() || b.isempty()) return wrap(graph::empty(a.type()));
   const CallingDevice calling = calling_device_for("solveLU", packed);
   const NodePtr swaps = calling.fetch(node_of(pivot));
-  check_swaps(wrap(swaps), a.dims(0));
-  return calling.deliver(
-      solve_by_lu("solveLU", {calling.fetch(packed), graph::flatten(swaps)}, calling.fetch(sides)));
+  check_swaps(wrap(swaps), packed->shape);
+  // The factors of one matrix are not repeated: the whole batch of b is so many more columns.
+  const bool is_one = packed->shape.rank() <= 2;
+  const NodePtr given = calling.fetch(sides),
+                columns =
+                    is_one ? graph::reshape(given, Shape(a.dims(0), given->shape.elements_from(1))) : given;
+  const Shape batch = broadcast_shape(packed->shape.with(1, 1), columns->shape.with(1, 1));
+  const Factors lu{graph::broadcast(calling.fetch(packed), batch.with(1, a.dims(1))),
+                   graph::broadcast(graph::reshape(swaps, packed->shape.with(1, 1)), batch)};
+  const NodePtr x = solve_by_lu("solveLU", lu, graph::broadcast(columns, batch.with(1, columns->shape[1])));
+  return calling.deliver(is_one ? graph::reshape(x, sides->shape) : x);
 }
 
 array inverse(const array& in, matProp options) {

@@ -1,10 +1,10 @@
 #include "api/cpp/signal/feedback.h"
 
 #include "api/cpp/elementwise/floating.h"
+#include "api/cpp/signal/long_feedback.h"
 #include "array/calls.h"
 #include "graph/recorder.h"
 #include "kernels/iir.h"
-#include "kernels/long_feedback.h"
 #include "transforms/formula.h"
 
 namespace fuse::api {
@@ -44,28 +44,6 @@ NodeList pull_feedback(const Use& use, const NodeList& cotangent) {
   return {of_x, -Formula(graph::reshape(transforms::sum_along(terms, Axes().set(0)), a->shape))};
 }
 
-/// Shorter columns are not worth the second pass.
-constexpr std::int64_t kShortestInChunks = 16000;
-
-template <typename T>
-void feed_back_in_chunks(const NodePtr& a, const NodePtr& y) {
-  using Sizes = kernels::long_feedback_kernels<T, 0>;
-  constexpr std::int64_t kPerItem = std::int64_t{Sizes::kChunk} * Sizes::kChunksPerItem;
-  Device& device = *y->device;
-  const std::int64_t length = y->shape[0], columns = y->elements / length,
-                     groups = (length + kPerItem - 1) / kPerItem;
-  const std::int64_t chunks = groups * Sizes::kChunksPerItem;
-  const NodePtr states = uninitialised(device, y->type, Shape(2, chunks, columns), Holder::Scratch);
-  const auto pass = [&](int number) {
-    kernels::run_chunks<T>(device, {groups * columns, 8.0 * kPerItem}, length, groups, number, data_of<T>(a),
-                           data_of<T>(y), data_of<T>(states));
-  };
-  pass(0);
-  kernels::carry_states<T>(device, {columns, 16.0 * static_cast<double>(chunks + Sizes::kChunk)}, chunks,
-                           data_of<T>(a), data_of<T>(states));
-  pass(1);
-}
-
 }  // namespace
 
 NodePtr fed_back(const NodePtr& x, const NodePtr& a) {
@@ -75,8 +53,7 @@ NodePtr fed_back(const NodePtr& x, const NodePtr& a) {
          push_feedback, pull_feedback},
         {x, a})[0];
   const auto feed_back = [length = x->shape[0], taps = a->shape[0]](Routine::Nodes in, const NodePtr& y) {
-    if (taps == 3 && length >= kShortestInChunks && !is_complex(y->type))
-      return y->type == f64 ? feed_back_in_chunks<double>(in[1], y) : feed_back_in_chunks<float>(in[1], y);
+    if (suits_chunks(*y, taps - 1)) return feed_back_in_chunks(in[1], y);
     with_parts_of(y->type, [&]<typename T, int kParts> {
       kernels::feed_back<T, kParts>(*y->device,
                                     {y->elements / length, static_cast<double>(length * taps) * 8}, length,

@@ -48,16 +48,19 @@ array overlap_added(const NodePtr& frames, std::int64_t hop, std::int64_t skippe
 
 template <>
 array arrayfuse::stft(const array& in, const array& window, dim_t hop) {
-  if (in.type() != f32 && in.type() != f64)
-    fail(AF_ERR_TYPE,
-         "stft: the signal must be f32 or f64, but is {}; convert it with as, or take its real and imaginary "
-         "parts in turn",
-         in.type());
+  check_floating("stft", "the signal", in.type());
   const array taper = checked_window("stft", in, window, hop);
   const Shape& shape = node_of(in)->shape;
   const std::int64_t width = taper.elements(),
                      frames = in.isempty() ? 0 : (shape[0] - width % 2 + hop - 1) / hop + 1;
-  const Shape result = checked_shape("stft", with_channels("stft", {width / 2 + 1, frames}, shape, 1));
+  const std::int64_t frequencies = in.iscomplex() ? width : width / 2 + 1;
+  if (in.iscomplex() && width < 3)
+    fail(AF_ERR_ARG,
+         "stft: a window of {} gives a complex signal no more frequencies than a real one, so istft could "
+         "not tell "
+         "them apart; take at least 3 samples",
+         width);
+  const Shape result = checked_shape("stft", with_channels("stft", {frequencies, frames}, shape, 1));
   if (in.isempty()) return wrap(graph::empty(complex_type(in.type()), result));
   const NodePtr pieces = graph::view(merged_from(node_of(in), 1),
                                      checked_shape("stft", Shape(width, frames, shape.elements_from(1))),
@@ -65,8 +68,10 @@ array arrayfuse::stft(const array& in, const array& window, dim_t hop) {
                                       .step = {1, hop, 1, 1, 1, 1, 1, 1},
                                       .offset = {-(width / 2)},
                                       .border = {Border::Zero}});
-  return wrap(graph::reshape(half_spectrum("stft", node_of(wrap(pieces) * unfused(taper / sum(taper, 0))), 1),
-                             result));
+  const NodePtr tapered = node_of(wrap(pieces) * unfused(taper / sum(taper, 0)));
+  return wrap(graph::reshape(
+      in.iscomplex() ? transform("stft", tapered, 1, Direction::Forward) : half_spectrum("stft", tapered, 1),
+      result));
 }
 
 template <>
@@ -76,16 +81,21 @@ array arrayfuse::istft(const array& spectra, const array& window, dim_t hop, dim
   const array taper = checked_window("istft", spectra, window, hop);
   const Shape& shape = node_of(spectra)->shape;
   const std::int64_t width = taper.elements();
-  if (spectra.isempty()) return wrap(graph::empty(taper.type(), with_channels("istft", {0}, shape, 2)));
-  if (shape[0] != width / 2 + 1)
+  const bool is_real = shape[0] != width || width < 3;
+  const dtype type = is_real ? taper.type() : spectra.type();
+  if (spectra.isempty()) return wrap(graph::empty(type, with_channels("istft", {0}, shape, 2)));
+  if (is_real && shape[0] != width / 2 + 1)
     fail(AF_ERR_SIZE,
-         "istft: a window of {} gives {} frequencies, but the spectra {} have {}; pass the window that stft "
-         "had",
-         width, width / 2 + 1, shape, shape[0]);
+         "istft: a window of {} gives {} frequencies, or {} for a complex signal, but the spectra {} have "
+         "{}; pass "
+         "the window that stft had",
+         width, width / 2 + 1, width, shape, shape[0]);
   if (length == 0) length = (shape[1] - 1) * hop + width % 2;
   const Shape result = checked_shape("istft", with_channels("istft", {length}, shape, 2));
-  if (length == 0) return wrap(graph::empty(taper.type(), result));
-  const array frames = wrap(real_signal("istft", merged_from(node_of(spectra), 2), 1, width));
+  if (length == 0) return wrap(graph::empty(type, result));
+  const NodePtr merged = merged_from(node_of(spectra), 2);
+  const array frames = wrap(is_real ? real_signal("istft", merged, 1, width)
+                                    : transform("istft", merged, 1, Direction::Inverse));
   const array weighted = frames * unfused(taper * sum(taper, 0) / static_cast<double>(width));
   const array weights =
       overlap_added(graph::broadcast(node_of(taper * taper), Shape(width, shape[1])), hop, width / 2, length);

@@ -29,8 +29,20 @@ array transformed_along(const char* function, const array& in, const std::vector
   if (in.isempty()) return in.as(complex_type(in.type()));
   const double size = static_cast<double>(signal->shape.without(~left).elements());
   const int declared = signal->shape.declared_rank();
+  // The chosen axes are moved to the front, but for those that the library transforms where they lie.
+  Axes in_place;
+  bool is_behind = false;
+  for (int axis = 0; axis < kMaxRank; ++axis) {
+    if (signal->shape[axis] == 1) {
+      left.reset(axis);
+    } else if (!left[axis]) {
+      is_behind = true;
+    } else if (is_behind && can_transform_axis(function, signal, axis)) {
+      in_place.set(axis);
+      left.reset(axis);
+    }
+  }
   while (left.any()) {
-    // The libraries transform the leading axes.
     const std::array order = chosen_first(left);
     const int rank = std::min(static_cast<int>(left.count()), kMostAtOnce);
     std::array<int, kMaxRank> back{};
@@ -38,6 +50,8 @@ array transformed_along(const char* function, const array& in, const std::vector
     for (int place = 0; place < rank; ++place) left.reset(order[place]);
     signal = graph::permute(transform(function, graph::permute(signal, order), rank, direction), back);
   }
+  for (int axis = 0; axis < kMaxRank; ++axis)
+    if (in_place[axis]) signal = transform_axis(function, signal, axis, direction);
   signal = graph::reshape(graph::cast(signal, complex_type(in.type())), signal->shape.declaring(declared));
   return wrap(scaled(signal, direction == Direction::Inverse ? 1 / size : 1));
 }

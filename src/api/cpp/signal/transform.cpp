@@ -85,12 +85,21 @@ Transform describe(Kind kind, af_dtype type, const Shape& shape, int rank) {
   return transform;
 }
 
+Transform describe_axis(Kind kind, af_dtype type, const Shape& shape, int axis) {
+  return {.kind = kind,
+          .is_double = is_double(type),
+          .rank = 1,
+          .extents = {shape[axis], 1, 1},
+          .signals = shape.elements_from(axis) / shape[axis],
+          .interleaved = shape.elements() / shape.elements_from(axis)};
+}
+
 void run_plan(Plan& plan, const Fourier& calls, const FourierData& data) {
   const std::scoped_lock lock(plan.in_use);
   const backend::Workspace workspace = workspace_on(*plan.device);
   if (!plan.vendors) {
-    trace(Channel::Jit, "planning {} transforms of {} elements", plan.transform.signals,
-          plan.transform.signal_elements());
+    trace(Channel::Jit, "planning {} transforms of {} elements",
+          plan.transform.signals * plan.transform.interleaved, plan.transform.signal_elements());
     try {
       plan.vendors = calls.plan(workspace, plan.transform, data);
     } catch (const af::exception& error) {
@@ -103,10 +112,8 @@ void run_plan(Plan& plan, const Fourier& calls, const FourierData& data) {
 }
 
 /// Both are dense and aligned. They may lie in the same memory.
-void run_transform(const char* function, Kind kind, int rank, const NodePtr& in, const NodePtr& out) {
+void run_transform(const char* function, Transform transform, const NodePtr& in, const NodePtr& out) {
   Device& device = *in->device;
-  const Shape& shape = kind == Kind::ToReal ? out->shape : in->shape;
-  Transform transform = describe(kind, in->type, shape, rank);
   transform.in_place = address_of(*in) == address_of(*out);
   const Fourier& calls = fourier_on(function, device);
   auto& cache = immortal<PlanCache>();
@@ -114,10 +121,15 @@ void run_transform(const char* function, Kind kind, int rank, const NodePtr& in,
     run_plan(*cache.find(device, transform), calls, {data_of(in), data_of(out)});
   } catch (const af::exception& error) {
     cache.trim();
-    fail(error.err(), "{}: cannot transform {} {}: {}", function, in->type, shape, error.message());
+    fail(error.err(), "{}: cannot transform {} {}: {}", function, in->type, in->shape, error.message());
   }
   cache.trim();
   if (device.synchronous) device.synchronize();
+}
+
+void run_transform(const char* function, Kind kind, int rank, const NodePtr& in, const NodePtr& out) {
+  run_transform(function, describe(kind, in->type, kind == Kind::ToReal ? out->shape : in->shape, rank), in,
+                out);
 }
 
 bool is_aligned(const Node& stored) { return address_of(stored) % FourierData::kAlignment == 0; }
@@ -161,6 +173,16 @@ void make_symmetric(const NodePtr& half, int rank, std::int64_t length) {
                 graph::layout_of(*half->stored(), shape, ends));
 }
 
+/// `in_direction(in, direction)` for an `in` that varies. Its adjoint is the transform in the other
+/// direction.
+NodePtr transform_with_derivative(const char* function, const NodePtr& in, Direction direction,
+                                  const std::function<NodePtr(const NodePtr&, Direction)>& in_direction) {
+  const Direction other = direction == Direction::Forward ? Direction::Inverse : Direction::Forward;
+  return graph::apply_linear(
+      function, in, [=](const NodePtr& x) { return in_direction(x, direction); },
+      [=](const NodePtr& x) { return in_direction(x, other); });
+}
+
 NodePtr call_transform(const char* function, Kind kind, int rank, const NodePtr& signal,
                        const Routine::Result& spectrum) {
   return call_routine("fft", spectrum, {signal},
@@ -187,14 +209,10 @@ bool can_transform(Device& device) try {
 }
 
 NodePtr transform(const char* function, const NodePtr& in, int rank, Direction direction) {
-  if (graph::varies(in)) {
-    const auto in_direction = [=](Direction way) {
-      return [=](const NodePtr& x) { return transform(function, x, rank, way); };
-    };
-    return graph::apply_linear(
-        function, in, in_direction(direction),
-        in_direction(direction == Direction::Forward ? Direction::Inverse : Direction::Forward));
-  }
+  if (graph::varies(in))
+    return transform_with_derivative(function, in, direction, [=](const NodePtr& x, Direction way) {
+      return transform(function, x, rank, way);
+    });
   Device& device = *in->device;
   if (!is_complex(in->type) && has_real_transform(function, device, in->shape[0])) {
     const NodePtr forward = whole_spectrum(half_spectrum(function, in, rank), rank, in->shape[0]);
@@ -205,6 +223,27 @@ NodePtr transform(const char* function, const NodePtr& in, int rank, Direction d
   Routine::Result spectrum{signal->type, signal->shape};
   if (fourier_on(function, device).is_basic()) spectrum.starts_as = 0;
   return call_transform(function, kind_of(direction), rank, signal, spectrum);
+}
+
+bool can_transform_axis(const char* function, const NodePtr& in, int axis) {
+  return fourier_on(function, *in->device)
+      .takes_interleaved(describe_axis(Kind::Forward, in->type, in->shape, axis));
+}
+
+NodePtr transform_axis(const char* function, const NodePtr& in, int axis, Direction direction) {
+  if (graph::varies(in))
+    return transform_with_derivative(function, in, direction, [=](const NodePtr& x, Direction way) {
+      return transform_axis(function, x, axis, way);
+    });
+  const NodePtr signal = graph::cast(in, complex_type(in->type));
+  Routine::Result spectrum{signal->type, signal->shape};
+  // What must be computed anyway may as well be written where the result will be.
+  if (signal->stored() == nullptr) spectrum.starts_as = 0;
+  return call_routine("fft", spectrum, {signal},
+                      [function, transform = describe_axis(kind_of(direction), in->type, in->shape, axis)](
+                          Routine::Nodes operands, const NodePtr& out) {
+                        run_transform(function, transform, aligned(operands[0]), out);
+                      });
 }
 
 void transform_in_place(const char* function, af::array& in, int rank, Direction direction) {

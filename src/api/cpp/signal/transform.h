@@ -15,6 +15,10 @@ bool can_transform(Device& device);
 
 /// The result is complex.
 NodePtr transform(const char* function, const NodePtr& in, int rank, Direction direction);
+/// Whether `transform_axis` takes `in`, whose extent along `axis` is above 1, as is one before that.
+bool can_transform_axis(const char* function, const NodePtr& in, int axis);
+/// Along that axis alone, without moving it to the front. The result is complex.
+NodePtr transform_axis(const char* function, const NodePtr& in, int axis, Direction direction);
 /// `in` is complex.
 void transform_in_place(const char* function, af::array& in, int rank, Direction direction);
 
