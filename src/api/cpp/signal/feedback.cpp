@@ -57,7 +57,7 @@ NodePtr fed_back(const NodePtr& x, const NodePtr& a) {
     with_parts_of(y->type, [&]<typename T, int kParts> {
       kernels::feed_back<T, kParts>(*y->device,
                                     {y->elements / length, static_cast<double>(length * taps) * 8}, length,
-                                    taps, data_of<T>(in[1]), data_of<T>(y));
+                                    taps - 1, data_of<T>(in[1]), data_of<T>(y));
     });
   };
   return call_routine("iir", {x->type, x->shape, 0}, {x, a}, feed_back);

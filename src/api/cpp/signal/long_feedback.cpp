@@ -5,7 +5,7 @@
 
 #include "api/cpp/elementwise/floating.h"
 #include "array/calls.h"
-#include "kernels/long_feedback.h"
+#include "kernels/iir.h"
 
 namespace fuse::api {
 namespace {
@@ -36,7 +36,7 @@ void run_in_chunks(const NodePtr& a, const NodePtr& y) {
   const std::int64_t chunk_states = columns * chunks;
 
   const backend::Workspace workspace = workspace_on(device);
-  const std::int64_t room = chunk_states + units + kernels::long_feedback_kernels<T, kVariant>::kInterleaved;
+  const std::int64_t room = chunk_states + units + kernels::iir_kernels<T, kVariant>::kInterleaved;
   T *table = workspace.scratch<T>(room * size * 2), *doubled = workspace.scratch<T>(room * size * 2);
   T *const loudness = workspace.scratch<T>(units), *const coefficients = data_of<T>(a),
            *const signals = data_of<T>(y);

@@ -1,4 +1,4 @@
-// The feedback of a recursive filter in chunks that run side by side: see kernels/long_feedback.kernel.
+// The feedback of a recursive filter in chunks that run side by side: see kernels/iir.kernel.
 #pragma once
 
 #include "graph/node.h"
