@@ -30,7 +30,7 @@ TEST(Spectra, AlongAnyDimensions) {
   EXPECT_TRUE(has_values(af::fftFrequencies(3, 1, f64), {0, 1.0 / 3, -1.0 / 3}));
 }
 
-TEST(Spectra, AlongALaterDimensionMoveNothing) {
+TEST(Spectra, AlongALaterDimensionMatchThoseInFront) {
   for (const af::dtype type : {f64, c64})
     for (const af::shape& shape : {af::shape{5, 3, 7}, af::shape{2, 1, 9, 2}, af::shape{1024, 1, 256, 2}}) {
       const array a = uniform(shape, 6, type), in_front = af::reorder(a, 2, 1, 0);
@@ -152,19 +152,23 @@ std::vector<std::complex<T>> fed_back_on_host(const array& a, const array& x) {
   return y;
 }
 
+/// A slow filter's rounding errors are few and long drifts, so it takes several columns to compare them.
 template <typename T>
-void expect_as_accurate_as_one_pass(const array& a, dim_t length = 41234) {
+void expect_as_accurate_as_one_pass(const array& a, const af::shape& shape = {33123, 4}) {
   // Noise through the zeros is the hardest input: the output is small, while a start from rest rings loudly.
-  const array noise = (uniform({length, 2}, 5) - 0.5).as(a.type()), x = af::fir(a, noise), one = a(0);
-  const array got = af::iir(one, a, x).col(1);
-  const auto exact = fed_back_on_host<long double>(a, x.col(1));
-  const auto error_of = [&](const auto& y) {
-    long double squares = 0;
-    for (std::size_t i = 0; i < y.size(); ++i)
-      squares += std::norm(std::complex<long double>(y[i]) - exact[i]);
-    return std::sqrt(squares);
-  };
-  EXPECT_LE(error_of(fed_back_on_host<T>(one, got)), 3 * error_of(fed_back_on_host<T>(a, x.col(1))))
+  const array noise = (uniform(shape, 5) - 0.5).as(a.type()), x = af::fir(a, noise), one = a(0);
+  const array got = af::iir(one, a, x);
+  long double in_chunks = 0, in_one_pass = 0;
+  for (int column = 0; column < x.dims(1); ++column) {
+    const auto exact = fed_back_on_host<long double>(a, x.col(column));
+    const auto add_error = [&](const auto& y, long double& squares) {
+      for (std::size_t i = 0; i < y.size(); ++i)
+        squares += std::norm(std::complex<long double>(y[i]) - exact[i]);
+    };
+    add_error(fed_back_on_host<T>(one, got.col(column)), in_chunks);
+    add_error(fed_back_on_host<T>(a, x.col(column)), in_one_pass);
+  }
+  EXPECT_LE(std::sqrt(in_chunks), 3 * std::sqrt(in_one_pass))
       << "order " << a.elements() - 1 << ", type " << a.type();
 }
 
@@ -194,7 +198,7 @@ TEST(Filters, ALongChannelOfAHighOrderRunsInChunks) {
   a(0) = 1;
   a(1) = 0.125;
   a(order) = -0.75;
-  expect_as_accurate_as_one_pass<double>(a, length);
+  expect_as_accurate_as_one_pass<double>(a, {length});
   array x = uniform({length}, 16), one = a(0);
   af::eval(x, one, a);
   const test::Cost cost;
