@@ -212,7 +212,7 @@ std::vector<Own> numerics(In a, af::array& out) {
           besselJ0(a),
           singularValues(a),
           eig(a),
-          eig(a, a, a),
+          eig(out, out, a),
           expm(a),
           cg(a, a),
           gmres(a, a),
