@@ -17,7 +17,7 @@ std::string kind_of(const Snapshot& snapshot, const Schedule& schedule, const St
   if (stage.is_unrolled)
     return fmt::format("one lane for each of {}, with the short dimensions unrolled", stage.shape);
   if (!stage.row_axis) return "one result per lane";
-  return *stage.row_axis == Stage::kNoAxis ? "reduction" : "reduce and rewrite each row";
+  return *stage.row_axis == Stage::kNoAxis ? "reduction" : "reduction, and elementwise work with its result";
 }
 
 /// What is unusual about the stage's tiling.
