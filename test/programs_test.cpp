@@ -173,7 +173,7 @@ TEST(Interior, IsUpdatedWithOneWriteOfTheArray) {
 }
 
 TEST(ScatterAdd, StoresNothingAsLargeAsItsTerms) {
-  constexpr int kTerms = 50000, kBins = 300;
+  constexpr int kTerms = 500000, kBins = 300;
   const std::vector<float> terms = test::noise(kTerms), places = test::noise(kTerms, 1);
   const array values = test::from_vector(terms), indices = (test::from_vector(places).as(s32) * 3).copy();
   array bins = af::constant(1, kBins);
