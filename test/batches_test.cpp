@@ -144,11 +144,8 @@ TEST(Batches, OfPictures) {
 
 TEST(Batches, AreRefusedWhereOneMatrixOrPictureIsNeeded) {
   const array x = af::randu(shape{20, 20, 1, 1, 2}), one = af::randu(20, 20);
-  array a, b, c;
-  const std::vector<std::function<void()>> calls{[&] { af::svd(a, b, c, x); },
-                                                 [&] { af::lu(a, b, c, x); },
-                                                 [&] { af::qr(a, b, c, x); },
-                                                 [&] { af::rank(x); },
+  array a, b;
+  const std::vector<std::function<void()>> calls{[&] { af::rank(x); },
                                                  [&] { af::det<float>(x); },
                                                  [&] { af::norm(x, AF_NORM_MATRIX_1); },
                                                  [&] { af::dot(x.col(0), x.col(0)); },

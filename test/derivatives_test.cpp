@@ -196,6 +196,19 @@ TEST(Derivatives, OfARecordingTakeNoLaunchesOfTheirOwn) {
   EXPECT_THAT(to_doubles(af::sum(slopes, 1)), testing::Each(testing::DoubleNear(kSteps, 1e-3)));
 }
 
+TEST(Derivatives, ReduceOnceForANumberThatManyTermsUse) {
+  const array rows = af::constant(1, 40000, 12).copy();
+  const auto loss = [&](const array& scale) {
+    array sum = scale * rows.col(0);
+    for (int k = 1; k < 12; ++k) sum = 2 * sum + scale * rows.col(k);
+    return total(sum);
+  };
+  const array slope = af::gradient(loss)(af::constant(3, 1).copy());
+  const test::Cost cost;
+  EXPECT_EQ(slope.scalar<float>(), 4095 * 40000.0F);
+  EXPECT_LT(cost.bytes_stored(), 12 * sizeof(float));
+}
+
 TEST(Derivatives, ForgetAPartThatIsWrittenAgain) {
   const auto loss = [](const array& x) {
     array record = af::constant(0, 3, 100);

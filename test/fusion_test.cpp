@@ -127,7 +127,9 @@ TEST(Fusion, ALargeValueIsStoredOnceRepeatingItHasCostAsMuch) {
     return uses;
   };
   EXPECT_EQ(uses_until_stored(wide), 2);
-  EXPECT_THAT(uses_until_stored(cheap), testing::AllOf(testing::Gt(4), testing::Lt(20)));
+  // A GPU does twice as much arithmetic in the time of a store.
+  const int most = af::getActiveBackend() == AF_BACKEND_CPU ? 20 : 40;
+  EXPECT_THAT(uses_until_stored(cheap), testing::AllOf(testing::Gt(4), testing::Lt(most)));
 }
 
 TEST(Fusion, TheFirstValueOfADeclaredArrayIsNoLoopState) {

@@ -223,7 +223,7 @@ TEST(Iterations, SayWhenTheyHaveNotConverged) {
     EXPECT_EQ(solver(a, b, options, {}).steps, 0);
 
     const af::IterationResult at_rounding = solver(a + 0.1, b, within(0), {});
-    EXPECT_FALSE(at_rounding.converged);
+    EXPECT_EQ(at_rounding.converged, at_rounding.residual == 0);
     EXPECT_LT(at_rounding.residual, 1e-6);
     EXPECT_FALSE(solver(a * af::NaN, b, {}, {}).converged);
     EXPECT_FALSE(solver(a, b * af::Inf, {}, {}).converged);

@@ -35,7 +35,8 @@ struct ThreadState {
   bool is_working = false;     ///< Within `retry_with_more_memory`, as every routine is.
   int pending_maths = 0;       ///< At least the cost of what is pending, unless it is within a composition.
   std::int64_t low_water = 0;  ///< The least `Buffer::bytes_gained` since the last review of memory.
-  std::int64_t review_gap = kLeastReviewedBytes;  ///< How much more than that calls for the next.
+  std::int64_t review_gap = kLeastReviewedBytes;         ///< How much more than that calls for the next.
+  std::int64_t variable_elements = Shape::kMaxElements;  ///< Of the latest array that a loop has assigned to.
   std::vector<NodePtr>* timed = nullptr;
 };
 [[gnu::tls_model("initial-exec")]] thread_local ThreadState state;
@@ -116,15 +117,11 @@ std::vector<NodePtr> loop_state(const Device& device) {
   });
 }
 
-/// Whether there is a loop's state, and all of it is far smaller than `node`, as particles are beside their
-/// pairs (`molecular_dynamics`).
+/// Whether `node` is far larger than the state of a loop, as pairs are beside their particles
+/// (`molecular_dynamics`).
 bool dwarfs_loop_state(const Node& node) {
   constexpr std::int64_t kLarge = 1 << 16, kFactor = 4;
-  if (node.elements < kLarge) return false;
-  const std::vector<NodePtr> variables = find_watched(is_variable);
-  return !variables.empty() && std::ranges::all_of(variables, [&](const NodePtr& each) {
-    return each->elements <= node.elements / kFactor;
-  });
+  return node.elements >= kLarge && node.elements / kFactor >= state.variable_elements;
 }
 
 /// A function or a random number of 64 bits takes about twice the code.
@@ -320,9 +317,12 @@ bool may_be_from_loop(const Node& node) {
 
 bool note_assignment(const NodePtr& node, std::int64_t count) {
   if (node->stored() != nullptr || !node->has_value() || state.manual_eval) return false;
+  if (count > kMostAssignmentsInAStep) state.variable_elements = node->elements;
   const bool is_temporary = count <= kMostAssignmentsInAStep && dwarfs_loop_state(*node);
-  node->set_assigned(is_temporary ? Node::Assigned::Earlier : Node::Assigned::Now);
-  if (!is_temporary) watch(node);
+  if (!is_temporary) {
+    node->set_assigned(Node::Assigned::Now);
+    watch(node);
+  }
   release_pinned_memory();
   if (!node->may_be_stored()) return false;
   if (!node->is_expanded() && node->device->allocator().is_under_pressure(node->bytes_held())) evaluate(node);

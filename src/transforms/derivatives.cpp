@@ -10,16 +10,6 @@
 namespace fuse::transforms {
 namespace {
 
-/// Sums `change` over the axes that `term` lacks, and gives it the type and the shape of that.
-NodePtr fitted(NodePtr change, const Term& term) {
-  if (is_complex(change->type) && !is_complex(term.type)) change = Formula(change).part(Fn::Real);
-  if (change->shape == term.shape) return graph::cast(std::move(change), term.type);
-  Axes lacking;
-  for (int axis = 0; axis < kMaxRank; ++axis) lacking[axis] = term.shape[axis] == 1;
-  change = graph::cast(sum_along(change, lacking), term.type);
-  return change->shape == term.shape ? change : graph::broadcast(std::move(change), term.shape);
-}
-
 [[noreturn]] void fail_no_derivative(const char* caller, const Rule& rule) {
   fail(AF_ERR_NOT_SUPPORTED,
        "{}: {} has no derivative, but the result depends on it; {}, or apply stopGradient to its input",
@@ -134,6 +124,7 @@ class Trace {
     NodeList cotangents;
     int chain = 0;
     for (const Term& output : step.outputs()) {
+      totals.finish(output.number);
       chain = std::max(chain, totals.chain_of(output.number) + 1);
       cotangents.push_back(totals.take(output.number));
     }
@@ -146,7 +137,7 @@ class Trace {
     NodeList each = step.rule.pull(step.use(), std::move(cotangents));
     for (std::size_t i = 0; i < each.size(); ++i)
       if (const Term& input = step.inputs()[i]; each[i] && input.is_wanted())
-        totals.set(input.number, plus(std::move(*input.total), fitted(std::move(each[i]), input)), chain);
+        totals.add(input, std::move(each[i]), chain);
   }
 
   void push_through(Step& step, LiveValues& tangents) {
@@ -171,9 +162,12 @@ class Trace {
     return std::ranges::count(changes, nullptr) == std::ssize(changes);
   }
 
-  static NodeList gathered(const LiveValues& live, std::span<const int> numbers) {
+  static NodeList gathered(LiveValues& live, std::span<const int> numbers) {
     NodeList found;
-    for (const int number : numbers) found.push_back(live[number]);
+    for (const int number : numbers) {
+      live.finish(number);
+      found.push_back(live[number]);
+    }
     return found;
   }
 

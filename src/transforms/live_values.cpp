@@ -4,6 +4,7 @@
 
 #include "array/evaluation.h"
 #include "runtime/device.h"
+#include "transforms/formula.h"
 
 namespace fuse::transforms {
 namespace {
@@ -21,6 +22,15 @@ bool is_worth_storing(const Node& node) {
 
 }  // namespace
 
+NodePtr fitted(NodePtr change, const Term& term) {
+  if (is_complex(change->type) && !is_complex(term.type)) change = Formula(change).part(Fn::Real);
+  if (change->shape == term.shape) return graph::cast(std::move(change), term.type);
+  Axes lacking;
+  for (int axis = 0; axis < kMaxRank; ++axis) lacking[axis] = term.shape[axis] == 1;
+  change = graph::cast(sum_along(change, lacking), term.type);
+  return change->shape == term.shape ? change : graph::broadcast(std::move(change), term.shape);
+}
+
 const NodePtr& LiveValues::operator[](int number) const {
   static const NodePtr none;
   return number >= first_ && number - first_ < std::ssize(entries_) ? entries_[number - first_].value : none;
@@ -36,8 +46,32 @@ void LiveValues::set(int number, NodePtr value, int chain) {
   entry.value = std::move(value);
 }
 
+void LiveValues::add(const Term& term, NodePtr change, int chain) {
+  const int number = term.number;
+  if (change->elements <= term.shape.elements() || is_half(change->type))
+    return set(number, plus(take(number), fitted(std::move(change), term)), chain);
+  if (const auto found = unreduced_.find(number);
+      found != unreduced_.end() &&
+      (found->second.change->shape != change->shape || found->second.change->type != change->type))
+    finish(number);
+  Unreduced& sum = unreduced_[number];
+  sum = {{.type = term.type, .shape = term.shape, .value = nullptr},
+         plus(std::move(sum.change), std::move(change)),
+         std::max(sum.chain + 1, chain)};
+  is_too_long_ = is_too_long_ || sum.chain > kLongestChain * term.device->depth_limit;
+}
+
+void LiveValues::finish(int number) {
+  const auto found = unreduced_.extract(number);
+  if (!found) return;
+  const auto& [term, change, chain] = found.mapped();
+  set(number, plus(take(number), fitted(change, term)), chain);
+}
+
 void LiveValues::store_if(bool is_due) {
-  if (!std::exchange(is_too_long_, false) && !is_due) return;
+  if (!is_too_long_ && !is_due) return;
+  while (!unreduced_.empty()) finish(unreduced_.begin()->first);
+  is_too_long_ = false;
   std::ranges::sort(unstored_);
   unstored_.erase(std::ranges::unique(unstored_).begin(), unstored_.end());
   NodeList roots;

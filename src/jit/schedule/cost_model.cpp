@@ -302,41 +302,32 @@ bool CostModel::is_better_stored(int index, std::span<const Use> uses, double fu
   return wasted > target_.store_cost && (!written_once || wasted * elements_of(vertex) > target_.launch_cost);
 }
 
-/// Whether the `stage` needs the elementwise vertex in several sweeps over its rows, and nowhere else.
-bool CostModel::is_swept_again(int index, std::span<const Use> uses, const Stage& stage) const {
+bool CostModel::is_better_in_tile(int index, std::span<const Use> uses, const Stage& stage) const {
   const Vertex& vertex = graph_[index];
   const int axis = stage.row_axis.value_or(Stage::kNoAxis);
   const auto is_in_row = [&](const Use& use) {
     return use.stage == uses.front().stage && use.direct && (use.path == 0 || use.sweep_axis == axis);
   };
   return uses.size() > 1 && axis != Stage::kNoAxis && vertex.shape == stage.shape &&
-         vertex.as<Elementwise>() != nullptr && std::ranges::all_of(uses, is_in_row);
-}
-
-bool CostModel::is_better_in_tile(int index, std::span<const Use> uses, const Stage& stage) const {
-  const int axis = stage.row_axis.value_or(Stage::kNoAxis);
-  return is_swept_again(index, uses, stage) && estimates_[index].step_calls &&
+         vertex.as<Elementwise>() != nullptr && estimates_[index].step_calls &&
+         std::ranges::all_of(uses, is_in_row) &&
          fills_cached_tiles(stage.shape, stage.shape.with(axis, 1), target_);
-}
-
-bool CostModel::is_shared_in_registers(int index, std::span<const Use> uses, const Stage& stage) const {
-  return target_.has_teams() && is_swept_again(index, uses, stage) &&
-         stage.shape[stage.row_axis.value_or(0)] <= ir::kGpuWarp * kLargestRowShare &&
-         estimates_[index].cost <= kMaxDuplicatedCost;
 }
 
 bool CostModel::is_badly_spread(int index, const Use& use, const Stage& stage) const {
   // A thread does about this much, one step after the other, in the time of a launch.
   constexpr double kWorkInLaunch = 1000;
+  // With more than one in so many of the threads that it could run, a GPU is busy enough to save the memory.
+  constexpr double kFewThreadsShare = 64;
   const Vertex& vertex = graph_[index];
   if (!target_.has_teams()) return false;
   const auto concurrency = static_cast<double>(target_.concurrency);
   if (use.sweep_axis != Stage::kNoAxis)
     return has_crosswise_operands(vertex) && elements_of(vertex) >= concurrency && !vertex.expanded;
-  if (vertex.as<Reduce>() == nullptr) return false;
   const auto threads = static_cast<double>(stage.shape.elements());
+  if (vertex.as<Reduce>() == nullptr || threads * kFewThreadsShare > concurrency) return false;
   const double cost = estimates_[index].cost;
-  const double where_used = use.iterations() / std::min(threads, concurrency) * cost;
+  const double where_used = use.iterations() / threads * cost;
   const double alone = std::max(elements_of(vertex) / concurrency, 1.0) * (cost + target_.store_cost);
   return where_used > 4 * alone + kWorkInLaunch && vertex.shape.elements() <= Node::kMostExpandedElements;
 }

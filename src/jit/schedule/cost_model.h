@@ -46,8 +46,6 @@ class CostModel {
   /// Whether a `stage` both reduces rows of the vertex and writes from them, as a softmax does, and would
   /// rather read them from a tile in its cache than compute them twice.
   bool is_better_in_tile(int index, std::span<const Use> uses, const Stage& stage) const;
-  /// Whether the `uses` are sweeps over rows so short that a GPU computes each element once, in a register.
-  bool is_shared_in_registers(int index, std::span<const Use> uses, const Stage& stage) const;
   /// Whether the threads of `stage` are too few for the vertex's work, or would read its sources in the wrong
   /// order, while a GPU kernel of its own would not.
   bool is_badly_spread(int index, const Use& use, const Stage& stage) const;
@@ -60,7 +58,6 @@ class CostModel {
   Estimate estimate(const Vertex& vertex, Method method) const;
   bool has_crosswise_operands(const Vertex& vertex) const;
   void estimate_sharing(const Vertex& vertex, Method method, Estimate& own) const;
-  bool is_swept_again(int index, std::span<const Use> uses, const Stage& stage) const;
   bool is_sure_to_be_stored(int index) const;
   double cost_to_user(int input, double repeats) const;
   int fast_axis_through(const Vertex& user, int input) const;

@@ -11,8 +11,6 @@ constexpr int kStagesSearched = 8;
 /// Each path to a window is walked, though they share their elements.
 constexpr std::size_t kMaxWindowUses = 12;
 constexpr int kMaxSweepsPerRow = 4;
-/// Only a small stage keeps its row in registers.
-constexpr double kFullestStageInRegisters = 0.1;
 /// The code of an unrolled stage takes the place of that many others', and cutting it stores many values.
 constexpr double kUnrolledBudgets = 4;
 /// A smaller budget means that kernels had too many arguments, and unrolling multiplies those.
@@ -62,8 +60,6 @@ class Fusion {
     const int reader = window ? uses.front().stage : -1;
     if (!required && joins_row(index, uses)) {
       uses = {outermost_use(uses.front().stage, vertex.shape, vertex.shape)};
-    } else if (!required && is_shared_in_registers(index, uses)) {
-      uses = {*std::ranges::max_element(uses, {}, &Use::sweep_axis)};
     } else if (required || placement.method == Method::Sweep || is_better_stored(index, uses, window)) {
       store(index, uses);
       uses = {outermost_use(placement.stage, graph_.domain_of(vertex), stages_[placement.stage].shape)};
@@ -167,12 +163,6 @@ class Fusion {
     const bool may_share_window =
         window && uses.size() <= kMaxWindowUses && fullest <= 0.25 && !stage.row_axis;
     return !may_share_window || !model_.is_cheap_in_window(index, *window, stage.shape);
-  }
-
-  /// Where a team keeps its row in registers, the sweeps over it share their values.
-  bool is_shared_in_registers(int index, const std::vector<Use>& uses) const {
-    return !uses.empty() && fullness(uses.front().stage) < kFullestStageInRegisters &&
-           model_.is_shared_in_registers(index, uses, stages_[uses.front().stage]);
   }
 
   /// A `Sweep` reduction, or what follows from one, can be computed once at the start of a task if the task

@@ -36,9 +36,6 @@ inline bool shares_blocks(af_dtype type, const Random& kind) {
   return kind.generator == Generator::Philox && !kind.normal && !is_complex(type);
 }
 
-/// The most elements of a row that one thread of a GPU keeps in registers.
-inline constexpr std::int64_t kLargestRowShare = 16;
-
 /// How a stage's positions are dealt out to tasks and lanes.
 struct Tiling {
   /// Axes in [first, last) form one run, which is swept. With none, a task writes a single element.

@@ -17,6 +17,10 @@ constexpr double kCpuTaskWork = 1 << 17;
 /// The widest step.
 constexpr std::int64_t kMinCpuChunk = 128;
 constexpr int kSmallestTeam = 4;
+/// The most elements of a row that one thread of a GPU keeps in registers.
+constexpr std::int64_t kLargestRowShare = 16;
+/// With more work than this for each element, a GPU's arithmetic sets the speed of a row.
+constexpr double kCostlyElement = 40;
 /// With fewer, idle lanes cost as much as picking elements.
 constexpr std::int64_t kFewestPreferredLanes = 7;
 /// A short row has too little work to fill a CPU's pipelines (`gaussian_mixture`). A few rows would not repay
@@ -148,8 +152,17 @@ class Tiler {
     return std::min(axis, kMaxRank - 1);
   }
 
+  /// Each thread of a team repeats the work that a row needs once. That counts for more than wide loads where
+  /// arithmetic sets the speed (`molecular_dynamics`, `gaussian_mixture`).
+  bool has_short_costly_rows(int row_axis) const {
+    const Shape rows = row_axis == Stage::kNoAxis ? stage_.shape : stage_.shape.with(row_axis, 1);
+    return facts_.longest_sweep <= kSmallestTeam * kLargestRowShare &&
+           stage_.work > kCostlyElement * static_cast<double>(rows.elements() * facts_.longest_sweep);
+  }
+
   Tiling tile_rows(int row_axis) const {
-    const int team = team_for(facts_.longest_sweep, target_);
+    const int team = std::min(team_for(facts_.longest_sweep, target_),
+                              has_short_costly_rows(row_axis) ? kSmallestTeam : target_.max_team);
     if (row_axis == Stage::kNoAxis) return {.team = team};
     const std::int64_t extent = stage_.shape[row_axis];
     const std::int64_t share = row_share(extent, team);
