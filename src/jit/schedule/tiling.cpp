@@ -101,7 +101,7 @@ class Tiler {
                       access.strides[axis] % ir::kPack != 0;
              });
     };
-    return stage_.is_unrolled || output_.is_chunked() || length_of(swept) < ir::kGpuWarp * ir::kPack ||
+    return stage_.is_unrolled || length_of(swept) < ir::kGpuWarp * ir::kPack ||
            std::ranges::any_of(accesses_.all, is_misaligned_store);
   }
 
