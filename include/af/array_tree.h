@@ -1,6 +1,7 @@
 /// \file
 /// How `af::gradient`, `af::compile` and their like take functions of arrays, vectors of them and pairs of
 /// those. Callers name nothing here but `af_function`.
+/// \ingroup derivatives
 #pragma once
 
 #include <af/array.h>
@@ -11,7 +12,9 @@ typedef struct af_function {  // NOLINT(modernize-use-using): C has no aliases.
   /// Sets each of `outputs`, which are null, to a handle that the library then releases. The `inputs` stay
   /// the library's. Any code but `AF_SUCCESS` ends the function that called it, with that code.
   af_err (*call)(af_array* outputs, const af_array* inputs, void* data);
+  /// A pointer of your own, which each call is given.
   void* data;
+  /// How many arrays it takes, and how many it gives.
   unsigned input_count, output_count;
 } af_function;
 
