@@ -1,6 +1,9 @@
 /// \file
-/// Working beside your own CUDA code. Under nvcc this header brings in CUDA's. With another compiler, include
-/// <cuda_runtime.h> and <cublas_v2.h> first, or define `AF_DEFINE_CUDA_TYPES` to do without them.
+/// Working beside your own CUDA code.
+///
+/// Under nvcc this header brings in CUDA's. With another compiler, include `<cuda_runtime.h>` and
+/// `<cublas_v2.h>` first, or define `AF_DEFINE_CUDA_TYPES` to do without them.
+/// \ingroup interop
 #pragma once
 
 #include <af/defines.h>
@@ -23,16 +26,20 @@ typedef enum {
 extern "C" {
 #endif
 
-/// The stream on which the library runs this thread's work for `device`: its own, unless an `af::StreamScope`
-/// says otherwise. The library's streams wait for CUDA's legacy default stream, and the reverse.
+/// The C form of `afcu::getStream`.
 AFAPI af_err afcu_get_stream(cudaStream_t* stream, int device);
-/// CUDA's own number for `device`. The library numbers its devices fastest first.
+/// The C form of `afcu::getNativeId`.
 AFAPI af_err afcu_get_native_id(int* native_id, int device);
-/// Like `af_set_device`, by CUDA's own number.
+/// The C form of `afcu::setNativeId`.
 AFAPI af_err afcu_set_native_id(int native_id);
-/// The mode in which the active CUDA device calls cuBLAS for products. `CUBLAS_TF32_TENSOR_OP_MATH` lets
-/// these and network convolutions round f32 operands to 11 bits, which is several times faster.
+
+/// Sets the mode in which the active CUDA device calls cuBLAS for products. `CUBLAS_TF32_TENSOR_OP_MATH` lets
+/// these and network convolutions round f32 operands to 11 bits, which is several times faster. On another
+/// backend it is `AF_ERR_NOT_SUPPORTED`.
 AFAPI af_err afcu_cublasSetMathMode(cublasMath_t mode);
+
+/// The mode of `afcu_cublasSetMathMode` on the active CUDA device. On another backend it is
+/// `AF_ERR_NOT_SUPPORTED`.
 AFAPI af_err afcu_cublasGetMathMode(cublasMath_t* mode);
 
 #ifdef __cplusplus
@@ -42,18 +49,26 @@ AFAPI af_err afcu_cublasGetMathMode(cublasMath_t* mode);
 #ifdef __cplusplus
 namespace afcu {
 
+/// The stream on which the library runs this thread's work for `device`. That is its own, unless an
+/// `af::StreamScope` says otherwise. The library's streams wait for CUDA's legacy default stream, and the
+/// reverse.
+/// \throws exception `AF_ERR_ARG` if there is no such CUDA device.
 inline cudaStream_t getStream(int device) {
   cudaStream_t stream = nullptr;
   af::detail::rethrowIfFailed(afcu_get_stream(&stream, device));
   return stream;
 }
 
+/// CUDA's own number for `device`. The library numbers its devices fastest first.
+/// \throws exception `AF_ERR_ARG` if there is no such CUDA device.
 inline int getNativeId(int device) {
   int native_id = 0;
   af::detail::rethrowIfFailed(afcu_get_native_id(&native_id, device));
   return native_id;
 }
 
+/// Chooses this thread's device as `af::setDevice` does, by CUDA's own number.
+/// \throws exception `AF_ERR_ARG` if no usable device has it.
 inline void setNativeId(int native_id) { af::detail::rethrowIfFailed(afcu_set_native_id(native_id)); }
 
 }  // namespace afcu
