@@ -1,7 +1,7 @@
 /// \file
 /// Kernels of your own, compiled at run time: CUDA C++ for CUDA and the CPU, and OpenCL C for OpenCL.
-/// ArrayFire has none of this.
-/// arrayfire.h leaves this header out, since many programs that use namespace `af` have their own `Kernel`.
+/// ArrayFire has none of this, so only `<arrayfuse.h>` includes it.
+/// \ingroup kernels
 #pragma once
 
 #include <af/array.h>
@@ -56,13 +56,18 @@ class AFAPI Kernel {
   /// What CUDA writes between `<<<` and `>>>`. In OpenCL, `grid` counts work-groups, and `sharedBytes` is the
   /// size behind a `__local` parameter.
   struct Config {
+    /// A launch of so many blocks, of so many threads each, along up to three dimensions.
     Config(const dim4& blocks, const dim4& threads, size_t dynamicSharedBytes = 0)
         : grid(blocks), block(threads), sharedBytes(dynamicSharedBytes) {}
 
+    /// The number of blocks, and of threads in each.
     dim4 grid, block;
+    /// The shared memory that each block gets beyond what the kernel declares.
     size_t sharedBytes;
   };
 
+  /// The kernel called `name` in `source`. Nothing is compiled yet.
+  /// \param source Its whole text, which includes no file of your own.
   /// \param name As C++ would name the function after `source`, such as "crop" or "filters::scale<float>".
   Kernel(const std::string& source, const std::string& name);
 
@@ -75,7 +80,9 @@ class AFAPI Kernel {
   /// A pointer takes an array, and sees its elements in column-major order with no gaps. A pointer that is
   /// not to const needs an array variable that is not const, and writing changes that variable alone. Any
   /// other parameter takes a number or a struct of its own kind and size: nothing is converted.
-  /// \throws exception as `compile` does, or if `config` or an argument does not fit. Then nothing has run.
+  /// \throws exception as `compile` does; `AF_ERR_SIZE` if `config` is beyond the device's limits;
+  /// `AF_ERR_TYPE` for an argument of the wrong type; `AF_ERR_ARG` for a wrong number of arguments, or an
+  /// output that is no variable. Nothing has run then.
   template <typename... Arguments>
   void launch(const Config& config, Arguments&&... arguments) const {
     run(config, {detail::KernelArgument(std::forward<Arguments>(arguments))...});
