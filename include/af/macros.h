@@ -1,6 +1,7 @@
 /// \file
 /// Printing with the file and the line. Each macro is a whole statement, with or without a semicolon after
-/// it.
+/// it.  Include `<af/macros.h>` by itself.
+/// \ingroup errors
 #pragma once
 
 #include <af/device.h>
@@ -8,7 +9,7 @@
 #include <stdio.h>
 
 #ifndef AF_MSG
-/// Takes the arguments of `printf`.
+/// Prints the file, the line and a message, for which it takes the arguments of `printf`.
 #define AF_MSG(...)                        \
   do {                                     \
     printf("%s:%d: ", __FILE__, __LINE__); \
