@@ -1,5 +1,6 @@
 /// \file
 /// Timers.
+/// \ingroup timing
 #pragma once
 
 #include <af/defines.h>
@@ -9,20 +10,22 @@
 
 namespace af {
 
-/// A stopwatch. It does not wait for the device: call `sync` before `stop`.
+/// A stopwatch. It does not wait for the device, so call `af::eval` and `af::sync` before `stop`.
 struct AFAPI timer {
-  /// Also starts this thread's own timer.
+  /// A stopwatch that starts now. It also restarts this thread's own one.
   static timer start();
-  /// Seconds on this thread's own timer.
+  /// The seconds since this thread last called `start`.
   static double stop();
-  /// Seconds since `started`.
+  /// The seconds since `started` was made. It may be read again later.
   static double stop(timer started);
 
+  /// When it started, on a steady clock.
   timeval val;
 };
 
-/// Seconds per call of `function`: the median of ten synchronised batches of about 50 ms.
-/// As in ArrayFire, an elementwise result that `function` discards is never computed, and any other is.
+/// Measures how many seconds a call of `function` takes. It is the median of ten batches of about 50 ms, each
+/// of which waits for the device. As in ArrayFire, an elementwise result that `function` discards is never
+/// computed, and any other is.
 AFAPI double timeit(void (*function)());
 
 }  // namespace af
