@@ -1,5 +1,6 @@
 /// \file
 /// Which element type a host type stands for.
+/// \ingroup types
 #pragma once
 
 #include <af/complex.h>
@@ -11,8 +12,12 @@
 
 namespace af {
 
-/// `af_type` is the element type with T's layout, and `ctype` the one that `constant` makes of a T by
-/// default. Specialise it to use a type of your own, such as another library's half.
+/// Tells which element type the host type `T` stands for.
+///
+/// Its member `af_type` is the element type with T's layout, and `ctype` the one that `af::constant` makes of
+/// a T by default. `base_type` is T, or the type of a complex number's parts, and `getName()` names it. It is
+/// defined for the host type of each `af_dtype`, and for `std::complex`. Specialise it to use a type of your
+/// own, such as another library's half.
 template <typename T>
 struct dtype_traits;
 
