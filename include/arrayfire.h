@@ -1,15 +1,24 @@
 /// \file
 /// ArrayFire's interface, and a few additions. `<arrayfuse.h>` has all the others too.
 ///
-/// A C function does what the C++ function of the like name does, with the same shapes, types and errors.
-/// Its outputs come first. It returns `AF_SUCCESS`, or else a code, and then leaves its outputs alone and
-/// keeps a message for `af_get_last_error`. A null pointer or handle is `AF_ERR_ARG`, except where it says
-/// otherwise. Each `af_array` that it gives is the caller's, to be given to `af_release_array`.
+/// A function's comment gives the errors that are its own. Any function may also throw an `af::exception`
+/// with `AF_ERR_ARG` for a null pointer, a value that its enumeration lacks, a dimension that the array
+/// cannot have, or a sparse matrix where it needs a dense one; `AF_ERR_SIZE` for a negative extent;
+/// `AF_ERR_DEVICE` or `AF_ERR_ARR_BKND_MISMATCH` for arrays on different devices or backends; `AF_ERR_NO_DBL`
+/// for f64 or c64 on a device without them; `AF_ERR_NO_MEM`; and `AF_ERR_NOT_CONFIGURED` or `AF_ERR_LOAD_LIB`
+/// if it needs a library that was not built or does not load. The dimensions that can be named are 0 to 3, or
+/// up to 7 for an array that was made with an `af::shape`.
 ///
-/// \anchor c_outputs
-/// `af_gemm` and the `_v2` forms of `approx`, `transform` and `wrap` write into an `*out` that is not null.
-/// It must have the result's type (`AF_ERR_TYPE`) and shape (`AF_ERR_SIZE`). If it is a slice from
-/// `af_index`, the parent's memory changes too, as seen by the parent's copies and its pending expressions.
+/// A C function does what its C++ twin does, with the same shapes, types and errors. Its outputs come first,
+/// and a shape is a count and a list of extents. It returns `AF_SUCCESS`, or else a code, and then leaves its
+/// outputs alone and keeps a message for `af_get_last_error`. A null pointer or handle is `AF_ERR_ARG`,
+/// except where it says otherwise. Each `af_array` that it gives is the caller's, to be given to
+/// `af_release_array`.
+///
+/// \anchor c_outputs `af_gemm` and the `_v2` forms of `approx`, `transform` and `wrap` write into an `*out`
+/// that is not null. It must have the result's type (`AF_ERR_TYPE`) and shape (`AF_ERR_SIZE`). If it is a
+/// slice from `af_index`, that part of the parent changes too. Copies of the parent, and its other slices,
+/// keep their values.
 #pragma once
 
 #include <af/algorithm.h>
