@@ -19,6 +19,7 @@
 /// that is not null. It must have the result's type (`AF_ERR_TYPE`) and shape (`AF_ERR_SIZE`). If it is a
 /// slice from `af_index`, that part of the parent changes too. Copies of the parent, and its other slices,
 /// keep their values.
+/// \ingroup conventions
 #pragma once
 
 #include <af/algorithm.h>

@@ -1,6 +1,7 @@
 /// \file
 /// All of `<arrayfire.h>`, and the additions that it leaves out so as to take no name from existing programs.
 /// Only `<af/cuda.h>`, `<af/opencl.h>` and `<af/dist.h>`, which need other libraries' headers, stay apart.
+/// \ingroup conventions
 #pragma once
 
 #include <af/bfloat16.h>

@@ -123,6 +123,7 @@ if(TARGET arrayfuse-dist)
   add_subdirectory(dist)
 endif()
 add_subdirectory(package)
+add_subdirectory(reference)
 
 # The examples check their own results.
 if(AF_BUILD_EXAMPLES)

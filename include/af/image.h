@@ -402,8 +402,7 @@ AFAPI af_err af_resize(af_array* out, af_array in, dim_t rows, dim_t columns, af
 AFAPI af_err af_transform(af_array* out, af_array in, af_array matrix, dim_t rows, dim_t columns,
                           af_interp_type method, bool inverse);
 
-/// The C form of `af::transform`. As `af_transform`, but an `*out` that is not null is \ref c_outputs
-/// "written into".
+/// As `af_transform`, but an `*out` that is not null is \ref c_outputs "written into".
 AFAPI af_err af_transform_v2(af_array* out, af_array in, af_array matrix, dim_t rows, dim_t columns,
                              af_interp_type method, bool inverse);
 /// The C form of `af::transformCoordinates`.
@@ -425,7 +424,7 @@ AFAPI af_err af_unwrap(af_array* out, af_array in, dim_t size0, dim_t size1, dim
 /// The C form of `af::wrap`.
 AFAPI af_err af_wrap(af_array* out, af_array in, dim_t rows, dim_t columns, dim_t size0, dim_t size1,
                      dim_t stride0, dim_t stride1, dim_t padding0, dim_t padding1, bool as_columns);
-/// The C form of `af::wrap`. As `af_wrap`, but an `*out` that is not null is \ref c_outputs "written into".
+/// As `af_wrap`, but an `*out` that is not null is \ref c_outputs "written into".
 AFAPI af_err af_wrap_v2(af_array* out, af_array in, dim_t rows, dim_t columns, dim_t size0, dim_t size1,
                         dim_t stride0, dim_t stride1, dim_t padding0, dim_t padding1, bool as_columns);
 

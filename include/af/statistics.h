@@ -104,7 +104,7 @@ T var(const array& in, bool sample = false) {
 }
 
 /// The standard deviation of all elements, or 0 if there are none. `AF_VARIANCE_DEFAULT` divides by N.
-/// \throws exception `AF_ERR_TYPE` for a complex type.
+/// \throws exception `AF_ERR_TYPE` for a complex type, and for f16 or bf16 unless `T` has it computed in f64.
 template <typename T>
 T stdev(const array& in, af_var_bias bias) {
   return detail::resultAs<T>(detail::stdevAll(detail::widenedFor<T>(in), bias));
@@ -118,8 +118,8 @@ T stdev(const array& in) {
 
 /// Pearson's correlation of all elements of `x` with those of `y`, from -1 to 1. It is NaN if either is
 /// constant.
-/// \throws exception `AF_ERR_ARG` unless both are vectors or matrices of one shape and type; `AF_ERR_TYPE`
-/// for a complex type.
+/// \throws exception `AF_ERR_ARG` unless both are vectors or matrices of one shape and type; `AF_ERR_TYPE` as
+/// for `stdev<T>`.
 template <typename T>
 T corrcoef(const array& x, const array& y) {
   return detail::resultAs<T>(detail::correlation(detail::widenedFor<T>(x), detail::widenedFor<T>(y)));

@@ -65,10 +65,6 @@ endif()
 if(TARGET arrayfuse-opencl)
   add_script_test(docs.samples samples.sh)
 endif()
-if(TARGET docs)
-  add_test(NAME docs.reference COMMAND Doxygen::doxygen ${PROJECT_BINARY_DIR}/Doxyfile.docs
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-endif()
 
 # This puts the consumer in the compilation database, for clang-tidy.
 add_executable(consumer EXCLUDE_FROM_ALL consumer/main.cpp)
