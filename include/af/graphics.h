@@ -147,7 +147,7 @@ class AFAPI Window {
 
   /// Sets how the numbers on the cell's axes are written. Each is a `printf` format for one `double`, or null
   /// for as many digits as the ticks need.
-  /// \throws exception `AF_ERR_ARG` unless a format has exactly one `%f`, `%e` or `%g`.
+  /// \throws exception `AF_ERR_ARG` unless a format has exactly one conversion, which is `f`, `e` or `g`.
   void setAxesLabelFormat(const char* x = "%4.1f", const char* y = "%4.1f", const char* z = nullptr);
 
   /// Shows what the cells hold as one frame.
