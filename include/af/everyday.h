@@ -1,6 +1,7 @@
 /// \file
 /// Grids, counts, lookups and special functions, as NumPy and SciPy define them. ArrayFire has none of this,
 /// so only `<arrayfuse.h>` includes it.
+/// \ingroup everyday
 #pragma once
 
 #include <af/array.h>
@@ -78,24 +79,22 @@ AF_ADDITION array softmax(const array& in, int dim = -1);
 /// NaN. For a complex number other than 0 it is `in / abs(in)`.
 AF_ADDITION array signum(const array& in);
 
-/// \name Special functions
-/// Each works on every element of a real array of any shape. A floating type is kept, and integers give f32.
+/// The inverse of `erf`. It is infinite at -1 and 1, and NaN beyond them. It takes real elements, and gives
+/// f32 for integers.
 /// \throws exception `AF_ERR_TYPE` for complex values.
-/// @{
-
-/// The inverse of `erf`. It is infinite at -1 and 1, and NaN beyond them.
 AF_ADDITION array erfinv(const array& in);
-/// The digamma function, which is the derivative of `lgamma`. It is NaN at negative whole numbers.
+
+/// The digamma function, which is the derivative of `lgamma`. It is NaN at negative whole numbers. Types and
+/// errors are as for `af::erfinv`.
 AF_ADDITION array digamma(const array& in);
-/// The Bessel function of the first kind, of order 0.
+/// The Bessel function of the first kind, of order 0. Types and errors are as for `af::erfinv`.
 AF_ADDITION array besselJ0(const array& in);
-/// The Bessel function of the first kind, of order 1.
+/// The Bessel function of the first kind, of order 1. Types and errors are as for `af::erfinv`.
 AF_ADDITION array besselJ1(const array& in);
-/// The modified Bessel function of the first kind, of order 0.
+/// The modified Bessel function of the first kind, of order 0. Types and errors are as for `af::erfinv`.
 AF_ADDITION array besselI0(const array& in);
-/// The modified Bessel function of the first kind, of order 1.
+/// The modified Bessel function of the first kind, of order 1. Types and errors are as for `af::erfinv`.
 AF_ADDITION array besselI1(const array& in);
-/// @}
 
 /// An array of `dims` with random whole numbers from `low` to below `high`, all equally likely.
 /// \throws exception `AF_ERR_TYPE` unless `type` is an integer type, and `AF_ERR_ARG` unless there are from 1
@@ -114,32 +113,48 @@ AF_ADDITION array randomPermutation(dim_t count, const randomEngine& engine = ge
 extern "C" {
 #endif
 
-/// \name From C
-/// Each does what the C++ function of that name does.
-/// @{
+/// The C form of `af::linspace`.
 AFAPI af_err af_linspace(af_array* out, double first, double last, dim_t count, af_dtype type);
+
+/// The C form of `af::meshgrid`.
 /// \param grids Has room for `count` handles.
 AFAPI af_err af_meshgrid(af_array* grids, unsigned count, const af_array* coordinates, bool matrix_order);
+/// The C form of `af::quantiles`.
 AFAPI af_err af_quantiles(af_array* out, af_array in, unsigned count, const double* shares, int dim);
+/// The C form of `af::searchSorted`.
 AFAPI af_err af_search_sorted(af_array* out, af_array sorted, af_array values, bool counts_equal);
+
+/// The C form of `af::bincount`.
 /// \param weights May be null.
 AFAPI af_err af_bincount(af_array* out, af_array indices, af_array weights, dim_t least_length);
+/// The C form of `af::weightedHistogram`.
 AFAPI af_err af_weighted_histogram(af_array* out, af_array in, af_array weights, dim_t bins, double low,
                                    double high);
+/// The C form of `af::elementsAt`.
 AFAPI af_err af_elements_at(af_array* out, af_array in, unsigned count, const af_array* indices);
+/// The C form of `af::logSumExp`.
 AFAPI af_err af_log_sum_exp(af_array* out, af_array in, int dim);
+/// The C form of `af::softmax`.
 AFAPI af_err af_softmax(af_array* out, af_array in, int dim);
+/// The C form of `af::signum`.
 AFAPI af_err af_signum(af_array* out, af_array in);
+/// The C form of `af::erfinv`.
 AFAPI af_err af_erfinv(af_array* out, af_array in);
+/// The C form of `af::digamma`.
 AFAPI af_err af_digamma(af_array* out, af_array in);
+/// The C form of `af::besselJ0`.
 AFAPI af_err af_bessel_j0(af_array* out, af_array in);
+/// The C form of `af::besselJ1`.
 AFAPI af_err af_bessel_j1(af_array* out, af_array in);
+/// The C form of `af::besselI0`.
 AFAPI af_err af_bessel_i0(af_array* out, af_array in);
+/// The C form of `af::besselI1`.
 AFAPI af_err af_bessel_i1(af_array* out, af_array in);
+/// The C form of `af::randomIntegers`.
 AFAPI af_err af_random_integers(af_array* out, long long low, long long high, unsigned ndims,
                                 const dim_t* dims, af_dtype type, af_random_engine engine);
+/// The C form of `af::randomPermutation`.
 AFAPI af_err af_random_permutation(af_array* out, dim_t count, af_random_engine engine);
-/// @}
 
 #ifdef __cplusplus
 }
