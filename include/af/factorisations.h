@@ -1,9 +1,11 @@
 /// \file
-/// Factorisations no larger than their matrices, and what is built on them. All take f32, f64, c32 or c64
-/// matrices, and throw `AF_ERR_TYPE` for other types. Dimensions from 2 on are a batch, which each result has
-/// too. Results have the input's type unless stated. For m x n matrices, k is the lesser of m and n.
-/// ArrayFire has none of this, so only
-/// `<arrayfuse.h>` includes it.
+/// Factorisations no larger than their matrices, and what is built on them. ArrayFire has none of this, so
+/// only `<arrayfuse.h>` includes it.
+///
+/// The functions of `<af/factorisations.h>` take batches of f32, f64, c32 or c64 matrices, and throw
+/// `AF_ERR_TYPE` for other types. Their results have the batch too, and the input's type unless stated. For m
+/// x n matrices, k is the lesser of m and n.
+/// \ingroup solving
 #pragma once
 
 #include <af/array.h>
@@ -54,17 +56,20 @@ AF_ADDITION array expm(const array& in);
 extern "C" {
 #endif
 
-/// \name From C
-/// Each does what the C++ function of that name does.
-/// @{
+/// The C form of `af::svdThin`.
 AFAPI af_err af_svd_thin(af_array* u, af_array* s, af_array* vt, af_array in);
+/// The C form of `af::singularValues`.
 AFAPI af_err af_singular_values(af_array* out, af_array in);
+/// The C form of `af::qrThin`.
 AFAPI af_err af_qr_thin(af_array* q, af_array* r, af_array in);
+/// The C form of `af::lstsq`.
 AFAPI af_err af_lstsq(af_array* x, af_array* rank, af_array a, af_array b, double tolerance);
+
+/// The C form of `af::eig`.
 /// \param vectors Null if they are not wanted.
 AFAPI af_err af_eig(af_array* values, af_array* vectors, af_array in);
+/// The C form of `af::expm`.
 AFAPI af_err af_expm(af_array* out, af_array in);
-/// @}
 
 #ifdef __cplusplus
 }
