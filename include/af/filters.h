@@ -1,7 +1,10 @@
 /// \file
-/// Designing and running filters, as SciPy defines them. Samples run along dimension 0, and the other
-/// dimensions are channels. Frequencies are shares of half the sampling rate. ArrayFire has none of this, so
-/// only `<arrayfuse.h>` includes it.
+/// Designing and running filters, as SciPy defines them. ArrayFire has none of this, so only `<arrayfuse.h>`
+/// includes it.
+///
+/// A filter's samples run along dimension 0, and the other dimensions are channels. Its frequencies are
+/// shares of half the sampling rate.
+/// \ingroup spectra
 #pragma once
 
 #include <af/array.h>
@@ -81,23 +84,29 @@ AF_ADDITION array resample(const array& in, int up, int down);
 extern "C" {
 #endif
 
-/// \name From C
-/// Each does what the C++ function of that name does.
-/// @{
+/// The C form of `af::hannWindow`.
 AFAPI af_err af_hann_window(af_array* out, dim_t length, bool periodic, af_dtype type);
+/// The C form of `af::hammingWindow`.
 AFAPI af_err af_hamming_window(af_array* out, dim_t length, bool periodic, af_dtype type);
+/// The C form of `af::blackmanWindow`.
 AFAPI af_err af_blackman_window(af_array* out, dim_t length, bool periodic, af_dtype type);
+/// The C form of `af::kaiserWindow`.
 AFAPI af_err af_kaiser_window(af_array* out, dim_t length, double beta, bool periodic, af_dtype type);
+/// The C form of `af::firDesign`.
 AFAPI af_err af_fir_design(af_array* out, af_array window, unsigned count, const double* edges,
                            bool passes_zero);
+/// The C form of `af::butterworth`.
 AFAPI af_err af_butterworth(af_array* out, int order, unsigned count, const double* edges, bool passes_zero,
                             af_dtype type);
+
+/// The C form of `af::sosFilter`.
 /// \param state Null for a first piece.
 AFAPI af_err af_sos_filter(af_array* out, af_array* next_state, af_array sections, af_array in,
                            af_array state);
+/// The C form of `af::filtfilt`.
 AFAPI af_err af_filtfilt(af_array* out, af_array sections, af_array in);
+/// The C form of `af::resample`.
 AFAPI af_err af_resample(af_array* out, af_array in, int up, int down);
-/// @}
 
 #ifdef __cplusplus
 }
