@@ -1,29 +1,30 @@
 /// \file
 /// Solvers of A x = b that need only products with A. ArrayFire has none of this, so only `<arrayfuse.h>`
 /// includes it.
+/// \ingroup iterative
 #pragma once
 
 #include <af/array_tree.h>
 
 /// For C: a matrix, or if that is null, a function of one input and one output.
 typedef struct af_linear_map {
-  af_array matrix;
-  af_function function;
+  af_array matrix;       ///< A dense or a sparse matrix, or null.
+  af_function function;  ///< Multiplies an array by the matrix.
 } af_linear_map;
 
 /// `af::IterationOptions` for C. Null in place of a pointer to it stands for the defaults.
 typedef struct af_iteration_options {
-  double tolerance;
-  dim_t max_steps;
-  int restart;
-  af_array start;  ///< May be null.
+  double tolerance;  ///< The residual that is good enough, as a share of the length of b.
+  dim_t max_steps;   ///< 0 stands for ten times the number of unknowns.
+  int restart;       ///< How many directions `af_gmres` keeps.
+  af_array start;    ///< A first guess, or null for zeros.
 } af_iteration_options;
 
 /// The numbers of `af::IterationResult`, for C.
 typedef struct af_iteration_report {
-  double residual;
-  dim_t steps;
-  bool converged;
+  double residual;  ///< The length of b - A x over that of b.
+  dim_t steps;      ///< How many steps it took.
+  bool converged;   ///< Whether the residual is within the tolerance.
 } af_iteration_report;
 
 #ifdef __cplusplus
@@ -59,26 +60,24 @@ struct IterationOptions {
 
 /// What an iterative solver has reached. Not to converge is no error, so look at `converged`.
 struct IterationResult {
-  array x;          ///< With the type and the shape of b.
+  array x;          ///< The solution, with the type and the shape of b.
   double residual;  ///< The length of b - A x over that of b, computed afresh from `x`.
   dim_t steps;      ///< How many were taken, over all restarts.
   bool converged;   ///< Whether `residual` is within the tolerance.
 };
 
-/// \name Iterative solvers
-/// Each solves `a` x = `b`, where `b` is f32, f64, c32 or c64. `a`, and a `preconditioner` that approximates
-/// its inverse, are each a dense or a sparse matrix, or a callable that takes and returns arrays like `b`.
-/// All of `b` is one right-hand side, so a callable may work on a grid. The arrays stay on their device, and
-/// each step reads one number or a few. A solver also stops once rounding lets the residual fall no further.
+/// Solves `a` x = `b` by conjugate gradients, for a symmetric or Hermitian positive definite matrix and
+/// preconditioner. A step takes one product.
+///
+/// `a`, and a `preconditioner` that approximates its inverse, are each a dense or a sparse matrix, or a
+/// callable that takes and returns arrays like `b`. All of `b` is one right-hand side, so a callable may work
+/// on a grid. The arrays stay on their device, and each step reads one number or a few. It also stops once
+/// rounding lets the residual fall no further.
 ///
 /// The result has the derivative of the exact solution, by `b` and by whatever `a` is made of.
-/// \throws exception `AF_ERR_TYPE` or `AF_ERR_SIZE` if `a` or the preconditioner gives another type or shape
-/// than that of `b`, `AF_ERR_DIFF_TYPE` or `AF_ERR_SIZE` if the start has another, and `AF_ERR_ARG` for a
-/// negative option or a `restart` of 0.
-/// @{
-
-/// Conjugate gradients, for a symmetric or Hermitian positive definite matrix and preconditioner. A step
-/// takes one product. The types, the shapes and the errors are those of all the iterative solvers.
+/// \throws exception `AF_ERR_TYPE` unless `b` is f32, f64, c32 or c64; `AF_ERR_TYPE` or `AF_ERR_SIZE` if `a`
+/// or the preconditioner gives another type or shape than that of `b`; `AF_ERR_DIFF_TYPE` or `AF_ERR_SIZE` if
+/// the start has another; `AF_ERR_ARG` for a negative option or a `restart` of 0.
 AF_ADDITION IterationResult cg(const detail::LinearMap& a, const array& b,
                                const IterationOptions& options = {},
                                const detail::LinearMap& preconditioner = {});
@@ -92,7 +91,6 @@ AF_ADDITION IterationResult bicgstab(const detail::LinearMap& a, const array& b,
 AF_ADDITION IterationResult gmres(const detail::LinearMap& a, const array& b,
                                   const IterationOptions& options = {},
                                   const detail::LinearMap& preconditioner = {});
-/// @}
 
 }  // namespace arrayfuse
 }  // namespace af
@@ -102,17 +100,15 @@ AF_ADDITION IterationResult gmres(const detail::LinearMap& a, const array& b,
 extern "C" {
 #endif
 
-/// \name From C
-/// Each does what the C++ function of that name does.
-/// @{
-/// \param preconditioner, report Either may be null, here and below.
+/// The C form of `af::cg`. `report`, `options` and `preconditioner` may be null.
 AFAPI af_err af_cg(af_array* x, af_iteration_report* report, const af_linear_map* a, af_array b,
                    const af_iteration_options* options, const af_linear_map* preconditioner);
+/// The C form of `af::bicgstab`. `report`, `options` and `preconditioner` may be null.
 AFAPI af_err af_bicgstab(af_array* x, af_iteration_report* report, const af_linear_map* a, af_array b,
                          const af_iteration_options* options, const af_linear_map* preconditioner);
+/// The C form of `af::gmres`. `report`, `options` and `preconditioner` may be null.
 AFAPI af_err af_gmres(af_array* x, af_iteration_report* report, const af_linear_map* a, af_array b,
                       const af_iteration_options* options, const af_linear_map* preconditioner);
-/// @}
 
 #ifdef __cplusplus
 }
