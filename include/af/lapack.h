@@ -1,8 +1,10 @@
 /// \file
-/// Factorisations, linear systems and norms. Matrices are f32, f64, c32 or c64, and other types are
-/// `AF_ERR_TYPE`. Results have the input's type unless stated. Below, a matrix is M x N, and K is the lesser
-/// of those. Dimensions from 2 on are a batch, which each result has too. `rank`, a matrix norm and `det` as
-/// a number refuse one.
+/// Factorisations, linear systems and norms.
+///
+/// Matrices are f32, f64, c32 or c64, and other types are `AF_ERR_TYPE`. Results have the input's type unless
+/// stated. A matrix is M x N, and K is the lesser of those. Dimensions from 2 on are a batch, which each
+/// result has too. `af::rank`, a matrix norm and `af::det` as a number refuse one.
+/// \ingroup solving
 #pragma once
 
 #include <af/algorithm.h>
@@ -125,26 +127,40 @@ AFAPI bool isLAPACKAvailable();
 extern "C" {
 #endif
 
-/// \name The same from C
-/// @{
+/// The C form of `af::lu`.
 AFAPI af_err af_lu(af_array* lower, af_array* upper, af_array* pivot, af_array in);
+/// The C form of `af::luInPlace`.
 AFAPI af_err af_lu_inplace(af_array* pivot, af_array in, bool is_lapack_pivot);
+/// The C form of `af::qr`.
 AFAPI af_err af_qr(af_array* q, af_array* r, af_array* tau, af_array in);
+/// The C form of `af::qrInPlace`.
 AFAPI af_err af_qr_inplace(af_array* tau, af_array in);
-/// `*status` is what `af::cholesky` returns. A matrix that is not positive definite is no error.
+
+/// The C form of `af::cholesky`. `*status` is what `af::cholesky` returns. A matrix that is not positive
+/// definite is no error.
 AFAPI af_err af_cholesky(af_array* out, int* status, af_array in, bool is_upper);
+/// The C form of `af::choleskyInPlace`.
 AFAPI af_err af_cholesky_inplace(int* status, af_array in, bool is_upper);
+/// The C form of `af::svd`.
 AFAPI af_err af_svd(af_array* u, af_array* s, af_array* vt, af_array in);
+/// The C form of `af::svdInPlace`.
 AFAPI af_err af_svd_inplace(af_array* u, af_array* s, af_array* vt, af_array in);
+/// The C form of `af::solve`.
 AFAPI af_err af_solve(af_array* x, af_array a, af_array b, af_mat_prop options);
+/// The C form of `af::solveLU`.
 AFAPI af_err af_solve_lu(af_array* x, af_array a, af_array pivot, af_array b, af_mat_prop options);
+/// The C form of `af::inverse`.
 AFAPI af_err af_inverse(af_array* out, af_array in, af_mat_prop options);
+/// The C form of `af::pinverse`.
 AFAPI af_err af_pinverse(af_array* out, af_array in, double tolerance, af_mat_prop options);
+/// The C form of `af::rank`.
 AFAPI af_err af_rank(unsigned* rank, af_array in, double tolerance);
+/// The C form of `af::det`, as the two parts of a host number.
 AFAPI af_err af_det(double* real, double* imag, af_array in);
+/// The C form of `af::norm`.
 AFAPI af_err af_norm(double* out, af_array in, af_norm_type type, double p, double q);
+/// The C form of `af::isLAPACKAvailable`.
 AFAPI af_err af_is_lapack_available(bool* available);
-/// @}
 
 #ifdef __cplusplus
 }
