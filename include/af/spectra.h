@@ -1,8 +1,9 @@
 /// \file
-/// Transforms along any dimension, and in short windows, as SciPy defines them. A transform takes f32, f64,
-/// c32 or c64, keeps that precision, and throws `AF_ERR_TYPE` for other types. ArrayFire has none of this, so
-/// only
-/// `<arrayfuse.h>` includes it.
+/// Transforms along any dimension, and in short windows, as SciPy defines them. ArrayFire has none of this,
+/// so only `<arrayfuse.h>` includes it.
+///
+/// A transform takes f32, f64, c32 or c64, keeps that precision, and throws `AF_ERR_TYPE` for other types.
+/// \ingroup spectra
 #pragma once
 
 #include <af/array.h>
@@ -65,19 +66,24 @@ AF_ADDITION array istft(const array& spectra, const array& window, dim_t hop, di
 extern "C" {
 #endif
 
-/// \name From C
-/// Each does what the C++ function of that name does.
-/// @{
+/// The C form of `af::fftAlong`.
 AFAPI af_err af_fft_along(af_array* out, af_array in, unsigned count, const int* dims);
+/// The C form of `af::ifftAlong`.
 AFAPI af_err af_ifft_along(af_array* out, af_array in, unsigned count, const int* dims);
+/// The C form of `af::fftShiftAlong`.
 AFAPI af_err af_fft_shift_along(af_array* out, af_array in, unsigned count, const int* dims);
+/// The C form of `af::ifftShiftAlong`.
 AFAPI af_err af_ifft_shift_along(af_array* out, af_array in, unsigned count, const int* dims);
+/// The C form of `af::fftFrequencies`.
 AFAPI af_err af_fft_frequencies(af_array* out, dim_t count, double spacing, af_dtype type);
+/// The C form of `af::dct`.
 AFAPI af_err af_dct(af_array* out, af_array in, int dim, bool orthonormal);
+/// The C form of `af::idct`.
 AFAPI af_err af_idct(af_array* out, af_array in, int dim, bool orthonormal);
+/// The C form of `af::stft`.
 AFAPI af_err af_stft(af_array* out, af_array in, af_array window, dim_t hop);
+/// The C form of `af::istft`.
 AFAPI af_err af_istft(af_array* out, af_array spectra, af_array window, dim_t hop, dim_t length);
-/// @}
 
 #ifdef __cplusplus
 }
