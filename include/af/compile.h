@@ -1,6 +1,7 @@
 /// \file
 /// Functions that are traced once, and then replayed. ArrayFire has none of this, so only `<arrayfuse.h>`
 /// includes it.
+/// \ingroup compile
 #pragma once
 
 #include <af/array_tree.h>
@@ -46,14 +47,15 @@ AFAPI Tree repeatOnTree(long long times, const TreeFunction& step, const Tree& s
 
 namespace arrayfuse {
 
-/// `function`, at a cost on the host that no longer grows with its operations.
+/// Returns `function` in a form that is traced once and then replayed, which saves the host's time for each
+/// operation.
 ///
 /// It takes any number of arrays, vectors of them and pairs of those, and returns one of these. It is traced
 /// once for each set of shapes, types and devices, and later calls only launch the kernels and the vendors'
 /// calls of that trace. So what it captured keeps the value that it had then, and what else it does happens
 /// only then. Random numbers are fresh in each call. Any number of threads may call it at once.
 /// \throws exception `AF_ERR_NOT_SUPPORTED`, from the call, if the host reads a value that depends on an
-/// argument.
+/// argument, or the function seeds a random engine.
 template <typename F>
 detail::Compiled<F> compile(F function) {
   return {std::move(function), {}};
@@ -83,14 +85,16 @@ detail::PlainResult<F, detail::PlainOf<State>&> repeat(long long times, F step, 
 extern "C" {
 #endif
 
+/// A handle to a function that `af_compile` has prepared.
 typedef void* af_compiled;  // NOLINT(modernize-use-using): C has no aliases.
 
-/// `af::compile`. The function's `data` must live until `af_release_compiled`.
+/// The C form of `af::compile`. The function's `data` must live until `af_release_compiled`.
 AFAPI af_err af_compile(af_compiled* out, af_function function);
-/// `inputs` and `outputs` are as many as the function has.
+/// Calls a function from `af_compile`. `inputs` and `outputs` are as many as the function has.
 AFAPI af_err af_call_compiled(af_array* outputs, af_compiled compiled, const af_array* inputs);
+/// Frees a function from `af_compile`, with its traces.
 AFAPI af_err af_release_compiled(af_compiled compiled);
-/// `af::repeat`. The step has as many outputs as inputs.
+/// The C form of `af::repeat`. The step has as many outputs as inputs.
 AFAPI af_err af_repeat(af_array* outputs, long long times, af_function step, const af_array* state);
 
 #ifdef __cplusplus
