@@ -2,9 +2,16 @@
 /// Derivatives of functions on arrays. ArrayFire has none of this, so only `<arrayfuse.h>` includes it.
 ///
 /// A function is any callable that takes and returns an array, or a `std::vector` or a `std::pair` of them.
-/// It is called once, and may call `eval`, read values and branch on them; what the host has read counts as a
-/// constant. Derivatives nest. An operation that has none is `AF_ERR_NOT_SUPPORTED`, if the result depends on
-/// it.
+/// It is called once, and may call `eval`, read values and branch on them. Derivatives nest. If the result
+/// depends on an operation that has no derivative, that is `AF_ERR_NOT_SUPPORTED`.
+///
+/// A derivative cannot follow arithmetic on the host, so write `sum<array>(x)` and not `sum<float>(x)`. A
+/// number that was read and is seen to come back is `AF_ERR_NOT_SUPPORTED`, and any other counts as a
+/// constant. A result that depends on the argument only through what the host read is `AF_ERR_ARG`.
+///
+/// In C, `inputs` and whatever goes with them are as many as the function's `input_count`. `outputs`, and
+/// whatever goes with those, are as many as its `output_count`.
+/// \ingroup derivatives
 #pragma once
 
 #include <af/array_tree.h>
@@ -98,15 +105,17 @@ namespace arrayfuse {
 /// The gradient of `function`, which returns one real element, as a function with the same parameters.
 ///
 /// It is taken by the first argument, which is floating, and has that one's form, types and shapes. Any
-/// further arguments are passed on as they are. By a complex z = x + iy, it is dL/dx + i dL/dy, so that `z -
-/// rate * gradient` descends.
+/// further arguments are passed on as they are. By a complex z = x + iy, it is dL/dx + i dL/dy, so that
+/// `z - rate * gradient` descends.
+/// \throws exception from the call: `AF_ERR_TYPE` unless the argument is floating, and the result real and
+/// floating; `AF_ERR_SIZE` unless the result has one element.
 template <typename F>
 detail::Gradient<F> gradient(F function) {
   return {{std::move(function), false}};
 }
 
-/// As `gradient`, but the call returns a pair of the function's value and the gradient, for the cost of the
-/// latter.
+/// As `af::gradient`, with its errors, but the call returns a pair of the function's value and the gradient,
+/// for the cost of the latter.
 template <typename F>
 detail::ValueAndGradient<F> valueAndGradient(F function) {
   return {std::move(function), true};
@@ -114,6 +123,8 @@ detail::ValueAndGradient<F> valueAndGradient(F function) {
 
 /// Reverse mode: `function(x)`, and the adjoint of its Jacobian at `x` times `cotangent`.
 /// \param cotangent It has the form, the types and the shapes of the function's result.
+/// \throws exception `AF_ERR_TYPE` unless `x` is floating; `AF_ERR_SIZE` or `AF_ERR_TYPE` if `cotangent` does
+/// not match the result.
 template <typename F, typename X, typename Y = detail::PlainResult<F, detail::PlainOf<X>&>>
 std::pair<Y, detail::PlainOf<X>> vjp(F function, const X& x, const detail::PlainOf<Y>& cotangent) {
   return detail::fromTree<std::pair<Y, detail::PlainOf<X>>>(detail::vjpOnTree(
@@ -122,6 +133,8 @@ std::pair<Y, detail::PlainOf<X>> vjp(F function, const X& x, const detail::Plain
 
 /// Forward mode: `function(x)`, and its Jacobian at `x` times `tangent`.
 /// \param tangent It has the form, the types and the shapes of `x`.
+/// \throws exception `AF_ERR_TYPE` unless `x` is floating; `AF_ERR_SIZE` or `AF_ERR_TYPE` if `tangent` does
+/// not match it.
 template <typename F, typename X, typename Y = detail::PlainResult<F, detail::PlainOf<X>&>>
 std::pair<Y, Y> jvp(F function, const X& x, const detail::PlainOf<X>& tangent) {
   return detail::fromTree<std::pair<Y, Y>>(detail::jvpOnTree(detail::OnTree<F&, detail::PlainOf<X>>{function},
@@ -147,6 +160,9 @@ detail::Checkpointed<F> checkpoint(F function) {
 /// has returned, so what they refer to must live until the derivative has been taken.
 /// \param pull `pull(x, y, cotangent)` returns the cotangent of the argument x, given that of the result y.
 /// \param push `push(x, y, tangent)` returns the tangent of y, given that of x. Only `jvp` needs it.
+/// \throws exception `AF_ERR_ARG` if the function uses an array that varies and is not in its argument;
+/// `AF_ERR_SIZE` or `AF_ERR_TYPE` if a rule's result has the wrong form; `AF_ERR_NOT_SUPPORTED` in `af::jvp`
+/// without `push`.
 template <typename F, typename Pull, typename Push = std::nullptr_t>
 detail::CustomGradient<F, Pull, Push> customGradient(F function, Pull pull, Push push = nullptr) {
   return {std::move(function), std::move(pull), std::move(push)};
@@ -160,18 +176,16 @@ detail::CustomGradient<F, Pull, Push> customGradient(F function, Pull pull, Push
 extern "C" {
 #endif
 
-/// \name Derivatives from C
-/// `inputs`, and whatever goes with them, are as many as the function's `input_count`. `outputs`, and
-/// whatever goes with those, are as many as its `output_count`.
-/// @{
-
-/// The function has one output.
+/// The C form of `af::valueAndGradient`. The function has one output.
 AFAPI af_err af_value_and_gradient(af_array* value, af_array* gradients, af_function function,
                                    const af_array* inputs);
+/// The C form of `af::vjp`.
 AFAPI af_err af_vjp(af_array* outputs, af_array* input_cotangents, af_function function,
                     const af_array* inputs, const af_array* output_cotangents);
+/// The C form of `af::jvp`.
 AFAPI af_err af_jvp(af_array* outputs, af_array* output_tangents, af_function function,
                     const af_array* inputs, const af_array* input_tangents);
+/// The C form of `af::stopGradient`.
 AFAPI af_err af_stop_gradient(af_array* out, af_array in);
 /// Calls `function` as `af::checkpoint` does.
 AFAPI af_err af_checkpoint(af_array* outputs, af_function function, const af_array* inputs);
@@ -182,7 +196,6 @@ AFAPI af_err af_checkpoint(af_array* outputs, af_function function, const af_arr
 /// be null.
 AFAPI af_err af_custom_gradient(af_array* outputs, af_function function, af_function pull, af_function push,
                                 const af_array* inputs);
-/// @}
 
 #ifdef __cplusplus
 }
