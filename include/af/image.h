@@ -16,38 +16,45 @@ namespace af {
 
 class array;
 
-/// Reads an image file as f32, from 0 to 255, or to 65535 for a 16-bit file.
+/// Reads an image file as f32 in its stored range, such as 0 to 255 for 8 bits and 0 to 65535 for 16.
 ///
 /// By default it is grey: 0.2989 R + 0.587 G + 0.114 B, or a JPEG's own luma. With `is_color` it has 3
-/// channels, or 4 if the file has transparency. The file's content tells its format, which is PNG, JPEG,
-/// TIFF, BMP or PNM.
+/// channels, or 4 if the file has transparency. It is the file's first page, turned as its orientation tag
+/// says. The content tells the format, which is PNG, JPEG, TIFF, BMP, PNM, GIF, WebP, TGA, PFM, EXR or HDR.
 /// \throws exception `AF_ERR_RUNTIME` for a file that is missing or damaged; `AF_ERR_NOT_SUPPORTED` for
 /// another format; `AF_ERR_NOT_CONFIGURED` for one that this build lacks; `AF_ERR_SIZE` past the limit on
 /// pixels, which is 2^28 by default.
 AFAPI array loadImage(const char* filename, bool is_color = false);
 
-/// Reads an image file as u8, u16 or f32, with its own channels: grey, grey and alpha, RGB or RGBA.
-/// \throws exception as `af::loadImage` does.
+/// Reads an image file as it is stored, with its own type and channels, and without turning it. The pages of
+/// a stack or an animation lie along dimension 3.
+/// \throws exception as `af::loadImage` does, and `AF_ERR_SIZE` if the pages differ in size or type.
 AFAPI array loadImageNative(const char* filename);
 
-/// Writes an image with 8 bits, in the format of the file's extension.
+/// Writes an image in the format of the file's extension, scaled to 8 bits.
 ///
 /// If the maximum is at most 1, values are multiplied by 255, and if it is 256 to 65535, divided by 257. They
-/// are then clamped and truncated. A save that fails leaves an existing file as it was.
+/// are then clamped and truncated. PFM, EXR and HDR get the values as f32 instead, without scaling. A save
+/// that fails leaves an existing file as it was.
 /// \throws exception `AF_ERR_SIZE` unless `in` is one image with 1 to 4 channels that the format holds;
 /// `AF_ERR_TYPE` if it is complex; `AF_ERR_RUNTIME` if the file cannot be written; `AF_ERR_NOT_SUPPORTED` for
 /// an unknown extension.
 AFAPI void saveImage(const char* filename, const array& in);
 
-/// Writes an image of u8, u16 or f32 without scaling. Only TIFF holds f32.
-/// \throws exception as `af::saveImage` does, and `AF_ERR_TYPE` for a type that the format does not hold.
+/// Writes an image in its own type, without scaling.
+///
+/// TIFF holds every integer type, f16, f32 and f64, any number of channels, and pages along dimension 3. PNG
+/// and PNM hold u8 and u16, EXR holds f16, f32 and u32, PFM and HDR hold f32, and the others u8.
+/// \throws exception `AF_ERR_TYPE` or `AF_ERR_SIZE` for what the format does not hold; `AF_ERR_RUNTIME` and
+/// `AF_ERR_NOT_SUPPORTED` as for `af::saveImage`.
 AFAPI void saveImageNative(const char* filename, const array& in);
 
 /// As `af::saveImage`, but the file stays in memory. The result is a handle, to be given to
 /// `af::deleteImageMem`.
 AFAPI void* saveImageMem(const array& in, imageFormat format = AF_FIF_PNG);
 
-/// Reads the file behind a handle of `af::saveImageMem`, as f32 with its own channels.
+/// Reads the file behind a handle of `af::saveImageMem`, as f32 with its own channels. It is the first page,
+/// turned as in `af::loadImage`.
 /// \throws exception `AF_ERR_ARG` for any other pointer.
 AFAPI array loadImageMem(const void* handle);
 

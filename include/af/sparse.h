@@ -70,15 +70,17 @@ AFAPI dim_t sparseGetNNZ(array in);
 AFAPI storage sparseGetStorage(array in);
 
 namespace arrayfuse {
-/// Reads a Matrix Market file: a coordinate file as CSR, and an array file as a dense matrix.
-/// \param type f32, f64, c32 or c64. A complex file gives the complex type of that precision.
+/// Reads a Matrix Market file, which may be compressed with gzip or bzip2. A coordinate file gives a CSR
+/// matrix, and an array file a dense one.
+/// \param type f32, f64, c32 or c64 (`AF_ERR_TYPE`). A complex file gives the complex type of that precision.
 /// \throws exception `AF_ERR_RUNTIME` if the file cannot be read, or with the line at which it is malformed.
 AF_ADDITION array loadMatrixMarket(const char* file, dtype type = f64);
 
-/// Writes a sparse matrix as a coordinate file, and a dense one as an array file.
+/// Writes a Matrix Market file: a coordinate file for a sparse matrix, and an array file for a dense one.
 /// \param qualifiers Words for the file's first line, such as "pattern symmetric". By default the field
 /// follows the matrix's type, and the symmetry is general.
-/// \throws exception `AF_ERR_ARG` that names an element that does not fit the qualifiers.
+/// \throws exception `AF_ERR_ARG` that names an element that does not fit the qualifiers; `AF_ERR_SIZE` for a
+/// batch; `AF_ERR_RUNTIME` if the file cannot be written.
 AF_ADDITION void saveMatrixMarket(const char* file, const array& matrix, const char* qualifiers = "");
 }  // namespace arrayfuse
 
