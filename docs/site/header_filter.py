@@ -66,7 +66,9 @@ def declarations(lines: list[str]) -> Iterator[Declaration]:
 
 def with_public_names(source: str) -> str:
     source = source.replace("using detail::bases::shape;\n}", "\n}  // namespace arrayfuse")
-    source = re.sub(r"namespace arrayfuse \{(\n.*?)\}  // namespace arrayfuse", r"\1", source, flags=re.DOTALL)
+    source = re.sub(
+        r"namespace arrayfuse \{(\n.*?)\}  // namespace arrayfuse", r"\1", source, flags=re.DOTALL
+    )
     source = source.replace("namespace bases {", "}").replace("}  // namespace bases", "namespace detail {")
     return source.replace("detail::bases::", "")
 

@@ -2,6 +2,7 @@
 if(TARGET c_numerics_test)
   add_executable(reference_examples arrays.cpp numerics.cpp)
   target_link_libraries(reference_examples PRIVATE test_support)
+  target_compile_definitions(reference_examples PRIVATE EXAMPLES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
   add_test_on(interpreted docs.examples reference_examples)
 endif()
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -16,7 +17,8 @@
 namespace test {
 
 inline std::string shown_result(const char* file, int before, const std::string& name) {
-  std::ifstream source(file);
+  // A compiler cache may have made the path relative to another folder.
+  std::ifstream source(EXAMPLES_FOLDER / std::filesystem::path(file).filename());
   std::string line, shown;
   for (int number = 1; number < before && std::getline(source, line); ++number) {
     const std::size_t comment = line.find("// ");
