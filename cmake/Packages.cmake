@@ -14,13 +14,14 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib ${PROJECT_BINARY_DIR}/src/compat/drivers)
 set(CPACK_DEBIAN_CORE_PACKAGE_NAME arrayfuse)
 set(CPACK_DEBIAN_CORE_DESCRIPTION "The library, its headers, the CPU backend and af-info.")
-# The compiler makes the CPU's kernels faster, this OpenBLAS can run on our threads, and libtiff is loaded at first use.
-set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS "g++, libopenblas0-openmp, libtiff6")
+# The compiler makes the CPU's kernels faster, and this OpenBLAS can run on our threads.
+set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS "g++, libopenblas0-openmp, arrayfuse-files")
+set(CPACK_DEBIAN_FILES_DESCRIPTION "More file formats: .npz, safetensors, HDF5, compressed text, GIF, WebP, EXR, TGA and HDR.")
 set(CPACK_DEBIAN_CUDA_DESCRIPTION "The CUDA backend. It needs NVIDIA's driver, and the libraries of CUDA.")
 set(CPACK_DEBIAN_OPENCL_DESCRIPTION "The OpenCL backend. It needs an OpenCL driver.")
 set(CPACK_DEBIAN_COMPAT_DESCRIPTION "ArrayFire's library names and CMake package.")
 set(CPACK_DEBIAN_DIST_DESCRIPTION "af::dist, for arrays across MPI ranks. It uses NCCL where that is installed.")
-foreach(component CUDA OPENCL COMPAT DIST)
+foreach(component FILES CUDA OPENCL COMPAT DIST)
   set(CPACK_DEBIAN_${component}_PACKAGE_DEPENDS "arrayfuse (= ${PROJECT_VERSION})")
 endforeach()
 

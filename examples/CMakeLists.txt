@@ -1,5 +1,5 @@
-foreach(example black_scholes charts conjugate_gradient crop_kernel edge feature_matching game_of_life heat hello kmeans monte_carlo
-    multi_coil neural_network registration shallow_water spectrogram wave_inversion)
+foreach(example black_scholes charts conjugate_gradient crop_kernel edge feature_matching game_of_life hdf5_volume heat hello kmeans
+    monte_carlo multi_coil neural_network registration shallow_water spectrogram wave_inversion)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE ArrayFuse::af)
   add_dependencies(${example} arrayfuse-backends)

@@ -9,6 +9,7 @@
 #include <af/dlpack_versioned.h>
 #include <af/everyday.h>
 #include <af/factorisations.h>
+#include <af/files.h>
 #include <af/filters.h>
 #include <af/iterative.h>
 #include <af/kernel.h>

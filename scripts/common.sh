@@ -37,7 +37,8 @@ configure() {
   install_missing g++ cmake ninja-build ccache pkg-config libboost-dev libfmt-dev libpng-dev libjpeg-dev \
     libtiff-dev libspdlog-dev libdlpack-dev libgtest-dev libgmock-dev libfftw3-dev libeigen3-dev libvkfft-dev \
     ocl-icd-opencl-dev pocl-opencl-icd libopenblas-openmp-dev liblapacke-dev libclblast-dev \
-    libcairo2-dev fonts-dejavu-core libglfw3-dev libgl-dev libgl1-mesa-dri
+    libcairo2-dev fonts-dejavu-core libglfw3-dev libgl-dev libgl1-mesa-dri \
+    libzip-dev libjansson-dev libhdf5-dev libbz2-dev libgif-dev libwebp-dev libopenexr-dev libstb-dev
   local options
   read -ra options <<<"${CMAKE_ARGS:-}"
   # Unlike -G, the variable leaves the generator of an existing build folder alone.

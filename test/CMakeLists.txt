@@ -18,7 +18,7 @@ set(absent "asks for a backend that cannot start")
 set(always_on_opencl bad_indices compile derivatives dlpack edge_values example_crop_kernel fusion interop memory opencl programs random_programs
   runtime stream large_tiles)
 # These mostly test portable kernels and vendors' calls, which are the same on both CPU tiers.
-set(seldom_compiled batches c_numerics derivative_rules fft image_regions lapack large_matrices matmul network solvers sparse spectra vision)
+set(seldom_compiled archives batches c_numerics derivative_rules fft image_regions lapack large_matrices matmul network solvers sparse spectra vision)
 
 # Runs a command on one backend or tier, as NAME.BACKEND.
 function(add_test_on backend name)
@@ -61,8 +61,13 @@ file(GLOB topics CONFIGURE_DEPENDS *_test.cpp)
 find_package(PNG QUIET)
 find_package(JPEG QUIET)
 find_package(TIFF 4.5 QUIET)
-if(NOT (PNG_FOUND AND JPEG_FOUND AND TIFF_FOUND))
+if(NOT (PNG_FOUND AND JPEG_FOUND AND TIFF_FOUND AND TARGET arrayfuse-files-gif AND TARGET arrayfuse-files-webp
+    AND TARGET arrayfuse-files-exr AND TARGET arrayfuse-files-stb))
   list(FILTER topics EXCLUDE REGEX /image_io_test.cpp$)
+endif()
+if(NOT (TARGET arrayfuse-files-npz AND TARGET arrayfuse-files-safetensors AND TARGET arrayfuse-files-hdf5
+    AND TARGET arrayfuse-files-compression))
+  list(FILTER topics EXCLUDE REGEX /archives_test.cpp$)
 endif()
 if(NOT DLPACK_INCLUDE_DIR)
   list(FILTER topics EXCLUDE REGEX /dlpack_test.cpp$)
@@ -91,6 +96,8 @@ target_link_libraries(threads_test PRIVATE OpenMP::OpenMP_CXX)
 target_link_libraries(huge_test PRIVATE OpenMP::OpenMP_CXX)
 # Their loops on the host would otherwise take minutes.
 set_source_files_properties(huge_test.cpp summation_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(archives_test.cpp image_io_test.cpp PROPERTIES COMPILE_DEFINITIONS
+  SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/files")
 if(TARGET image_io_test)
   target_link_libraries(image_io_test PRIVATE PNG::PNG JPEG::JPEG TIFF::TIFF)
 endif()
@@ -130,6 +137,9 @@ if(AF_BUILD_EXAMPLES)
   if(TARGET arrayfuse-cpu-fourier)
     add_test_on_each_backend(example_multi_coil multi_coil)
     add_test_on_each_backend(example_spectrogram spectrogram)
+  endif()
+  if(TARGET arrayfuse-files-hdf5)
+    add_test_on(interpreted example_hdf5_volume hdf5_volume)
   endif()
   if(TARGET thrust_interop)
     add_test_on(cuda example_thrust_interop thrust_interop)

@@ -1,4 +1,6 @@
-// The files that these tests read are written by libpng, libjpeg and libtiff themselves, or byte by byte.
+// The files that these tests read are written by libpng, libjpeg and libtiff themselves, or byte by byte,
+// or are among the samples that test/files/README.md describes.
+#include <af/files.h>
 #include <png.h>
 #include <sys/resource.h>
 #include <tiffio.h>
@@ -6,27 +8,26 @@
 
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
 #include <limits>
-#include <sstream>
 
 // jpeglib.h needs FILE and size_t.
 #include <jpeglib.h>
 
-#include "support/arrays.h"
+#include "support/files.h"
 
 namespace {
 
 namespace fs = std::filesystem;
 using af::array;
 using af::dim4;
+using test::contents_of;
 using test::fails_with;
 using test::from_vector;
 using test::to_doubles;
 using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::Pointwise;
+using namespace std::string_literals;
 
 /// Height x width x channels, in an array's order.
 struct Picture {
@@ -139,12 +140,6 @@ std::string big_endian(unsigned long value) {
           static_cast<char>(value)};
 }
 
-std::string contents_of(const fs::path& path) {
-  std::ostringstream contents;
-  contents << std::ifstream(path, std::ios::binary).rdbuf();
-  return contents.str();
-}
-
 struct TiffOptions {
   const char* mode = "w";
   int bits = 8;
@@ -191,6 +186,29 @@ std::string tiff_of(const Picture& picture, const TiffOptions& options) {
   return contents_of("made.tif");
 }
 
+using Tags = std::vector<std::pair<int, int>>;
+
+/// A page of one row, with `bytes` as they are. The tags give the width, and may overrule those of 8-bit
+/// grey.
+struct RawPage {
+  Tags tags;
+  std::string bytes;
+};
+
+std::string raw_tiff(const std::vector<RawPage>& pages) {
+  TIFF* tiff = TIFFOpen("made.tif", "w");
+  for (RawPage page : pages) {
+    page.tags.insert(page.tags.begin(), {{TIFFTAG_IMAGELENGTH, 1},
+                                         {TIFFTAG_BITSPERSAMPLE, 8},
+                                         {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK}});
+    for (const auto& [tag, value] : page.tags) TIFFSetField(tiff, tag, value);
+    TIFFWriteRawStrip(tiff, 0, page.bytes.data(), std::ssize(page.bytes));
+    TIFFWriteDirectory(tiff);
+  }
+  TIFFClose(tiff);
+  return contents_of("made.tif");
+}
+
 std::string bytes_of(const std::vector<int>& values) { return {values.begin(), values.end()}; }
 
 /// `table` is the palette or the masks.
@@ -203,25 +221,8 @@ std::string bmp_of(int height, int width, int depth, int compression, const std:
   return "BM" + std::string(reinterpret_cast<const char*>(fields.data()), 4 * fields.size()) + bytes_of(data);
 }
 
-/// Each test runs in an empty folder of its own, and nothing may be printed.
-class ImageFile : public testing::Test {
+class ImageFile : public test::InEmptyFolder {
  protected:
-  void SetUp() override {
-    ASSERT_NE(mkdtemp(folder_.data()), nullptr);
-    fs::current_path(folder_);
-    testing::internal::CaptureStderr();
-  }
-  void TearDown() override {
-    EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
-    fs::current_path(home_);
-    fs::remove_all(folder_);
-  }
-
-  static const char* file_of(const std::string& bytes, const char* name = "input") {
-    std::ofstream(name, std::ios::binary) << bytes;
-    return name;
-  }
-
   static testing::AssertionResult is_refused(const std::string& bytes, af_err code,
                                              const std::string& cause) {
     return fails_with(code, "loadImage: cannot read 'input': " + cause,
@@ -232,10 +233,6 @@ class ImageFile : public testing::Test {
   static std::vector<double> samples_in(const std::string& bytes) {
     return to_doubles(af::reorder(af::loadImageNative(file_of(bytes)), 2, 1, 0));
   }
-
- private:
-  fs::path home_ = fs::current_path();
-  std::string folder_ = fs::temp_directory_path() / "arrayfuse-test-XXXXXX";
 };
 
 constexpr std::array kPngTypes{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
@@ -365,11 +362,135 @@ TEST_F(ImageFile, OtherTiffsBecomeGreyOrRgbOrAreNamed) {
               ElementsAre(0, 255));
   EXPECT_THAT(samples_in(tiff_of(row(4, {255, 0, 55, 0}), {.model = PHOTOMETRIC_SEPARATED})),
               ElementsAre(0, 255, 200));
-  EXPECT_TRUE(is_refused(tiff_of(row(1, {5}), {.bits = 16, .format = SAMPLEFORMAT_INT}), AF_ERR_NOT_SUPPORTED,
-                         "it is a TIFF of 1 channels with 16 bits in sample format 2"));
+  EXPECT_TRUE(is_refused(tiff_of(row(1, {5}), {.bits = 32, .format = SAMPLEFORMAT_COMPLEXINT}),
+                         AF_ERR_NOT_SUPPORTED, "it is a TIFF with 32 bits in sample format 5"));
   std::string damaged = tiff_of(speckle(1), {.compression = COMPRESSION_ADOBE_DEFLATE});
   damaged.replace(8, 20, 20, 'x');
   EXPECT_TRUE(is_refused(damaged, AF_ERR_RUNTIME, "libtiff reports: "));
+}
+
+TEST_F(ImageFile, TiffSamplesOfAnyWidthKeepTheirValues) {
+  const auto pair_of = [](int bits, int format, const std::string& bytes) {
+    return samples_in(raw_tiff(
+        {{{{TIFFTAG_IMAGEWIDTH, 2}, {TIFFTAG_BITSPERSAMPLE, bits}, {TIFFTAG_SAMPLEFORMAT, format}}, bytes}}));
+  };
+  EXPECT_THAT(pair_of(10, SAMPLEFORMAT_UINT, "\xFF\xC0\x10"), ElementsAre(1023, 1));
+  EXPECT_THAT(pair_of(12, SAMPLEFORMAT_UINT, "\xAB\xC1\x23"), ElementsAre(0xABC, 0x123));
+  EXPECT_THAT(pair_of(14, SAMPLEFORMAT_INT, "\xFF\xF8\x00\x30"s), ElementsAre(-2, 3));
+  EXPECT_THAT(pair_of(16, SAMPLEFORMAT_INT, "\xFE\xFF\3\1"), ElementsAre(-2, 259));
+  EXPECT_THAT(pair_of(16, SAMPLEFORMAT_IEEEFP, "\0\x3E\0\xC0"s), ElementsAre(1.5, -2));
+  EXPECT_THAT(pair_of(32, SAMPLEFORMAT_UINT, "\1\0\0\xFF\2\0\0\0"s), ElementsAre(0xFF000001, 2));
+}
+
+TEST_F(ImageFile, LabTiffBecomesSrgb) {
+  // White, black, and sRGB's red, which is 54.3, 81 and 70 under D50.
+  const Tags lab{
+      {TIFFTAG_IMAGEWIDTH, 3}, {TIFFTAG_SAMPLESPERPIXEL, 3}, {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_CIELAB}};
+  EXPECT_THAT(samples_in(raw_tiff({{lab, bytes_of({255, 0, 0, 0, 0, 0, 138, 81, 70})}})),
+              ElementsAre(255, 255, 255, 0, 0, 0, 255, 0, 0));
+}
+
+TEST_F(ImageFile, TiffPagesLieAlongDimensionThreeUnlessTheyDiffer) {
+  const Tags two{{TIFFTAG_IMAGEWIDTH, 2}}, one{{TIFFTAG_IMAGEWIDTH, 1}},
+      thumbnail{{TIFFTAG_IMAGEWIDTH, 1}, {TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE}};
+  const std::string stack = raw_tiff({{two, "\1\2"}, {thumbnail, "\7"}, {two, "\3\4"}});
+  EXPECT_EQ(af::loadImageNative(file_of(stack)).dims(), dim4(1, 2, 1, 2));
+  EXPECT_THAT(samples_in(stack), ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(to_doubles(af::loadImage("input")), ElementsAre(1, 2));
+  EXPECT_TRUE(
+      fails_with(AF_ERR_RUNTIME, "truncated", [&] { samples_in(stack.substr(0, stack.size() - 20)); }));
+
+  const char* const mixed = file_of(raw_tiff({{two, "\1\2"}, {one, "\3"}}));
+  EXPECT_TRUE(fails_with(AF_ERR_SIZE, "read each with loadImagePage", [&] { af::loadImageNative(mixed); }));
+  EXPECT_EQ(af::countImagePages(mixed), 2);
+  EXPECT_THAT(to_doubles(af::loadImagePage(mixed, 1)), ElementsAre(3));
+}
+
+TEST_F(ImageFile, AStackOfAnyTypeAndChannelsComesBackFromTiff) {
+  const std::vector<float> values = test::noise(300 * 3 * 7 * 2);
+  for (const af::dtype type : {s8, u32, f16, f64}) {
+    const array stack = from_vector(dim4(300, 3, 7, 2), values).as(type);
+    af::saveImageNative("out.tif", stack);
+    const array back = af::loadImageNative("out.tif");
+    EXPECT_EQ(back.type(), type);
+    EXPECT_EQ(back.dims(), stack.dims());
+    EXPECT_TRUE(to_doubles(back) == to_doubles(stack));
+  }
+  EXPECT_EQ(af::loadImage("out.tif", true).dims(), dim4(300, 3, 3));
+}
+
+TEST_F(ImageFile, OnlyLoadImageAppliesTheOrientation) {
+  // Row by row, from a picture that is stored as 1 2 3 above 4 5 6.
+  const std::array<std::vector<double>, 8> upright{{{1, 2, 3, 4, 5, 6},
+                                                    {3, 2, 1, 6, 5, 4},
+                                                    {6, 5, 4, 3, 2, 1},
+                                                    {4, 5, 6, 1, 2, 3},
+                                                    {1, 4, 2, 5, 3, 6},
+                                                    {4, 1, 5, 2, 6, 3},
+                                                    {6, 3, 5, 2, 4, 1},
+                                                    {3, 6, 2, 5, 1, 4}}};
+  for (int tag = 1; tag <= 8; ++tag) {
+    const Tags tags{{TIFFTAG_IMAGEWIDTH, 3}, {TIFFTAG_IMAGELENGTH, 2}, {TIFFTAG_ORIENTATION, tag}};
+    EXPECT_EQ(samples_in(raw_tiff({{tags, "\1\2\3\4\5\6"}})), upright[0]);
+    EXPECT_EQ(to_doubles(af::loadImage("input").T()), upright[tag - 1]) << tag;
+  }
+  const std::string exif = "MM\0*\0\0\0\10\0\1\1\x12\0\3\0\0\0\1\0\6\0\0\0\0\0\0"s, chunk = "eXIf" + exif;
+  std::string jpeg = jpeg_of(gradient(1), JCS_GRAYSCALE), png = png_of(gradient(1));
+  jpeg.insert(2, big_endian(0xFFE10008 + exif.size()) + "Exif\0\0"s + exif);
+  png.insert(33, big_endian(exif.size()) + chunk +
+                     big_endian(crc32(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size())));
+  const Picture turned(dim4(34, 21),
+                       [stored = gradient(1)](int y, int x, int) { return stored.at(20 - x, y, 0); });
+  for (const std::string& bytes : {jpeg, png}) {
+    expect_picture(af::loadImage(file_of(bytes)), turned, f32, kJpegError);
+    EXPECT_EQ(af::loadImageNative("input").dims(), dim4(21, 34));
+  }
+}
+
+TEST_F(ImageFile, FramesAndPartsArePages) {
+  EXPECT_THAT(samples_in(contents_of(SAMPLES "/pillow.gif")),
+              ElementsAre(255, 0, 0, 0, 255, 0, 255, 0, 0, 0, 0, 255));
+  EXPECT_THAT(to_doubles(af::loadImagePage(SAMPLES "/pillow.webp", 1).slices(0, 2)),
+              ElementsAre(255, 0, 0, 0, 0, 255));
+  EXPECT_THAT(samples_in(contents_of(SAMPLES "/openexr.exr")),
+              ElementsAre(0, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5));
+}
+
+TEST_F(ImageFile, TgaPfmAndHdrFollowTheirDefinitions) {
+  const auto tga = [](int kind, int depth, int order, const std::string& data) {
+    return bytes_of({0, 0, kind, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, depth, order}) + data;
+  };
+  EXPECT_THAT(samples_in(tga(3, 8, 0, "\1\2\3\4")), ElementsAre(3, 4, 1, 2));
+  EXPECT_THAT(samples_in(tga(10, 24, 0x30, "\x82\1\2\3\0\4\5\6"s)),
+              ElementsAre(3, 2, 1, 3, 2, 1, 6, 5, 4, 3, 2, 1));
+  EXPECT_THAT(samples_in("Pf\n1 2\n-1.0\n\0\0\x80\x3F\0\0\0\x40"s), ElementsAre(2, 1));
+  EXPECT_THAT(samples_in("Pf\n1 1\n1\n\x3F\xC0\0\0"s), ElementsAre(1.5));
+  EXPECT_THAT(samples_in("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x82"),
+              ElementsAre(2, 1, 0.5));
+}
+
+TEST_F(ImageFile, TheRarerFormatsComeBackAndNoticeATruncation) {
+  const Picture few_colours(dim4(11, 13, 3),
+                            [](int y, int x, int channel) { return 128 + (y * 9 + x) / 2 + channel; });
+  for (const std::string name : {"out.gif", "out.webp", "out.tga", "out.pfm", "out.exr", "out.hdr"}) {
+    const af::dtype type = name == "out.pfm" || name == "out.exr" || name == "out.hdr" ? f32 : u8;
+    af::saveImage(name.c_str(), few_colours.as(f32));
+    expect_picture(af::loadImageNative(name.c_str()), few_colours, type);
+    const std::string whole = contents_of(name);
+    for (std::size_t size = 18; size < whole.size(); size += 1 + (whole.size() - size) / 16)
+      ASSERT_TRUE(fails_with(AF_ERR_RUNTIME, "data is truncated", [&] { samples_in(whole.substr(0, size)); }))
+          << name << ' ' << size;
+  }
+  for (const char* name : {"out.webp", "out.tga"}) {
+    af::saveImageNative(name, speckle(4).as(u8));
+    expect_picture(af::loadImageNative(name), speckle(4), u8);
+  }
+  const Picture many_colours(dim4(21, 34, 3),
+                             [](int y, int x, int channel) { return std::array{y, x, 0}[channel] * 3; });
+  af::saveImageNative("out.gif", many_colours.as(u8));
+  // giflib keeps five bits of each channel.
+  expect_picture(af::loadImageNative("out.gif"), many_colours, u8, 7);
+  EXPECT_TRUE(fails_with(AF_ERR_ARG, "but one is -1", [] { af::saveImageNative("out.hdr", array{-1.F}); }));
 }
 
 TEST_F(ImageFile, BmpHasPalettesMasksAndRunsAndEitherRowOrder) {
@@ -439,15 +560,15 @@ TEST_F(ImageFile, MayStayInMemory) {
     af::deleteImageMem(handle);
     EXPECT_TRUE(fails_with(AF_ERR_ARG, "not a live handle", [&] { af::deleteImageMem(handle); }));
   }
-  EXPECT_TRUE(fails_with(AF_ERR_NOT_SUPPORTED, "format 29",
-                         [] { af::saveImageMem(gradient(3).as(u8), AF_FIF_EXR); }));
+  EXPECT_TRUE(fails_with(AF_ERR_NOT_SUPPORTED, "format 31",
+                         [] { af::saveImageMem(gradient(3).as(u8), AF_FIF_JP2); }));
 }
 
 TEST_F(ImageFile, ContentDecidesTheFormat) {
   expect_picture(af::loadImageNative(file_of(png_of(speckle(1)), "png.jpg")), speckle(1), u8);
   expect_picture(af::loadImageNative(file_of(jpeg_of(gradient(3), JCS_RGB), "jpeg.png")), gradient(3), u8,
                  kJpegError);
-  EXPECT_TRUE(is_refused("GIF89a", AF_ERR_NOT_SUPPORTED, "its content is none of PNG, JPEG, TIFF, BMP, PNM"));
+  EXPECT_TRUE(is_refused("8BPS", AF_ERR_NOT_SUPPORTED, "its content is none of PNG, JPEG, TIFF, BMP, PNM"));
 }
 
 TEST_F(ImageFile, UnreadableFileIsNamed) {
@@ -580,7 +701,7 @@ TEST_F(ImageFile, ExtensionChoosesTheFormat) {
       EXPECT_THAT(contents_of(name), testing::EndsWith("\xFF\xD9"));
       expect_picture(af::loadImageNative(name), gradient(channels), u8, kJpegError);
     }
-  for (const char* name : {"out.gif", "out", ""})
+  for (const char* name : {"out.psd", "out", ""})
     EXPECT_TRUE(fails_with(AF_ERR_NOT_SUPPORTED, ".png, .jpg, .jpeg",
                            [&] { af::saveImage(name, gradient(1).as(u8)); }));
 }
@@ -600,8 +721,8 @@ TEST_F(ImageFile, RefusedSaveLeavesTheFileAlone) {
   EXPECT_TRUE(is_refused_save(dim4(0), u8, AF_ERR_SIZE, "[0 1 1 1]"));
   EXPECT_TRUE(is_refused_save(dim4(2, 2, 5), u8, AF_ERR_SIZE, "[2 2 5 1]"));
   EXPECT_TRUE(is_refused_save(dim4(2, 2, 3, 2), u8, AF_ERR_SIZE, "[2 2 3 2]"));
-  EXPECT_TRUE(is_refused_save(dim4(2, 2), f64, AF_ERR_TYPE, "needs u8, u16 or f32, but got f64"));
-  EXPECT_TRUE(is_refused_save(dim4(2, 2), u16, AF_ERR_TYPE, "JPEG holds 8 bits"));
+  EXPECT_TRUE(is_refused_save(dim4(2, 2), f64, AF_ERR_TYPE, "JPEG holds only u8, not f64"));
+  EXPECT_TRUE(is_refused_save(dim4(2, 2), u16, AF_ERR_TYPE, "JPEG holds only u8, not u16"));
   EXPECT_TRUE(is_refused_save(dim4(2, 2, 4), u8, AF_ERR_SIZE, "JPEG has no alpha"));
   EXPECT_TRUE(is_refused_save(dim4(1, 70000), u8, AF_ERR_RUNTIME, "65500"));
   EXPECT_TRUE(fails_with(AF_ERR_SIZE, "saveImage", [&] { af::saveImage(file, array()); }));

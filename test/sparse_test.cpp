@@ -276,6 +276,8 @@ TEST_F(MatrixMarket, ReadsEachFieldAndSymmetry) {
   reads("coordinate real skew-symmetric\n2 2 1\n1 2 7\n", f64, {0, -7, 7, 0});
   reads("coordinate complex hermitian\n2 2 2\n2 1 1 2\n2 2 3 0\n", c64, {0, {1, 2}, {1, -2}, 3});
   reads("coordinate pattern symmetric\n2 2 1\n2 1\n", f64, {0, 1, 1, 0});
+  reads("coordinate pattern general\n2 1 2\n1 1 7\n2 1\n", f64, {1, 1});
+  reads("array real general\n2 1\n1e-400\n-1D-99999\n", f64, {0, 0});
   reads("coordinate real general\n2 1 0\n", f64, {0, 0});
   reads("array integer general\n2 3\n1\n2\n3\n4\n5\n6\n", f64, {1, 2, 3, 4, 5, 6});
   reads("array real symmetric\n2 2\n1\n2\n3\n", f64, {1, 2, 2, 3});
@@ -303,6 +305,7 @@ TEST_F(MatrixMarket, AnErrorNamesTheLine) {
        "line 4: the row is '0', but must be a whole number from 1 to 2"},
       {"coordinate real general\n2 2 1\n1 3 5\n", "line 3: the column is '3'"},
       {"coordinate real general\n2 2 1\n1 1 1,5\n", "line 3: '1,5' is not a number"},
+      {"array real general\n1 1\n1e400\n", "line 3: '1e400' is not a number"},
       {"coordinate complex general\n2 2 1\n1 1 5\n", "line 3: expected 4 numbers"},
       {"coordinate real general\n2 2 2000000000\n1 1 5\n", "line 3: the file ends after 1 of the 2000000000"},
       {"array real general\n1 1\n5\n6\n", "line 4: this is more than the 1 entries that line 2"},
@@ -311,7 +314,13 @@ TEST_F(MatrixMarket, AnErrorNamesTheLine) {
       {"array complex hermitian\n2 2\n1 0\n2 3\n4 1\n", "line 5: the diagonal"}};
   for (const auto& [text, message] : cases)
     EXPECT_TRUE(fails_with(AF_ERR_RUNTIME, message, [&, &text = text] { load_matrix(text); })) << text;
-  EXPECT_TRUE(fails_with(AF_ERR_RUNTIME, "line 1: it does not start with", [&] { load("\x1F\x8B"); }));
+  EXPECT_TRUE(fails_with(AF_ERR_RUNTIME, "line 1: it does not start with", [&] { load("PK"); }));
+}
+
+TEST_F(MatrixMarket, AMatrixMayHaveNoRowsOrNoColumns) {
+  for (const std::string text : {"array real general\n0 3\n", "array real general\n3 0\n",
+                                 "coordinate real general\n0 3 0\n", "coordinate real general\n3 0 0\n"})
+    EXPECT_EQ(saved(load_matrix(text)), "%%MatrixMarket matrix " + text);
 }
 
 TEST_F(MatrixMarket, ValuesComeBackExactly) {

@@ -98,13 +98,11 @@ std::unique_ptr<Pane> open_pane(Size size, const char* title) {
 }
 
 void write_frame(const char* function, const char* filename, const Frame& frame) {
-  const io::Bitmap bitmap(frame.size.height, frame.size.width, 3, 8);
+  const io::Bitmap bitmap(frame.size.height, frame.size.width, 3, u8);
   unsigned char* sample = bitmap.samples.get();
   for (const Pixel pixel : flatten(frame).pixels)
     for (int which = 0; which < 3; ++which) *sample++ = channel(pixel, which);
-  api::with_file(function, "write", filename, [&] {
-    io::replace_file(filename, io::encode_image(bitmap, io::image_format_of(filename)));
-  });
+  api::with_file(function, "write", filename, [&] { io::save_bitmap(filename, bitmap); });
 }
 
 }  // namespace fuse::display

@@ -18,9 +18,11 @@ constexpr std::uint8_t kEightExtents = 0x80;
 /// One read then takes in many small records.
 constexpr std::uint64_t kWindowBytes = 4096;
 
-int extents_in(const Record& record) { return record.shape.public_rank() > kDim4Rank ? kMaxRank : kDim4Rank; }
+int extents_in(const Outgoing& record) {
+  return record.shape.public_rank() > kDim4Rank ? kMaxRank : kDim4Rank;
+}
 
-std::uint8_t version_for(const Record& record) {
+std::uint8_t version_for(const Outgoing& record) {
   return extents_in(record) > kDim4Rank || record.type == bf16 ? kVersion : kArrayFireVersion;
 }
 
@@ -29,7 +31,7 @@ constexpr std::uint64_t description_bytes(int extents) { return 1 + extents * si
 
 /// The rank, if the extents do not tell it. It follows the data, where readers that do not know it pass over
 /// it.
-std::string record_trailer(const Record& record) {
+std::string record_trailer(const Outgoing& record) {
   const Shape& shape = record.shape;
   return std::string(shape.declared_only_if_needed().has_declared_rank() ? 1 : 0,
                      static_cast<char>(shape.public_rank()));
@@ -42,17 +44,63 @@ std::string file_header(std::uint8_t version, std::uint32_t records) {
   return bytes;
 }
 
-std::string record_header(const Record& record, std::string_view data) {
+std::string record_header(const Outgoing& record) {
   std::string bytes;
   append_number(bytes, static_cast<std::uint32_t>(record.key.size()));
   bytes += record.key;
   const int extents = extents_in(record);
   append_number<std::uint64_t>(bytes,
-                               description_bytes(extents) + data.size() + record_trailer(record).size());
+                               description_bytes(extents) + record.bytes() + record_trailer(record).size());
   append_number(bytes, static_cast<std::uint8_t>(record.type | (extents > kDim4Rank ? kEightExtents : 0)));
   for (int axis = 0; axis < extents; ++axis) append_number(bytes, record.shape[axis]);
   return bytes;
 }
+
+/// Returns the offset after it.
+std::uint64_t write_record(const File& file, std::uint64_t offset, const Outgoing& record) {
+  const std::string header = record_header(record), trailer = record_trailer(record);
+  file.write_at(offset, header);
+  offset += header.size();
+  write_elements(record, false, file, offset);
+  offset += record.bytes();
+  file.write_at(offset, trailer);
+  return offset + trailer.size();
+}
+
+class RecordReader final : public Archive {
+ public:
+  explicit RecordReader(const File& file);
+
+  std::uint8_t version() const { return version_; }
+  std::uint32_t count() const { return count_; }
+  /// Reads the record at `offset`, and moves that past it.
+  Entry next(std::uint64_t& offset);
+
+  /// All of them, once each has been found whole.
+  std::vector<Entry> entries() override {
+    std::vector<Entry> all;
+    for (std::uint64_t offset = kFileHeaderBytes; all.size() < count_;) all.push_back(next(offset));
+    return all;
+  }
+  std::optional<Entry> find(const std::string& key) override {
+    const std::vector<Entry> all = entries();
+    const auto found = std::ranges::find(all, key, &Entry::key);
+    return found != all.end() ? std::optional(*found) : std::nullopt;
+  }
+  void read(const Entry& entry, const Box& box, char* to) override { read_box(entry, box, file_, to); }
+
+ private:
+  std::string_view take(std::uint64_t& offset, std::uint64_t bytes, const char* what);
+  void skip(std::uint64_t& offset, std::uint64_t bytes, const char* what) const;
+  template <typename T>
+  T number(std::uint64_t& offset, const char* what);
+
+  const File& file_;
+  std::string window_;  ///< The bytes that were read last.
+  std::uint64_t window_offset_ = 0, size_ = 0;
+  std::uint32_t count_ = 0;
+  std::uint8_t version_ = 0;
+};
 
 /// Where one record starts.
 struct Bookmark {
@@ -103,16 +151,14 @@ Bookmark next_place(const File& file, RecordReader& reader) {
   return {reader.count(), is_tidy ? size : end_from(reader, {})};
 }
 
-}  // namespace
-
 RecordReader::RecordReader(const File& file) : file_(file) {
   // The count is read before the size, as an append changes them in the other order.
-  window_ = file.is_regular() ? file.read_at(0, kFileHeaderBytes) : file.read_to_end();
-  size_ = file.is_regular() ? file.size() : window_.size();
+  window_ = file.read_at(0, kFileHeaderBytes);
+  size_ = file.size();
   ByteReader header(window_);
   version_ = header.number<std::uint8_t>("the version");
   if (version_ != kArrayFireVersion && version_ != kVersion)
-    fail(AF_ERR_ARG, "it is not a file from saveArray: its first byte is {}, not 1 or 2", version_);
+    fail(AF_ERR_ARG, "its content is none of saveArray's own format, .npy, .npz, safetensors and HDF5");
   count_ = header.number<std::uint32_t>("the number of records");
 }
 
@@ -136,14 +182,14 @@ T RecordReader::number(std::uint64_t& offset, const char* what) {
   return ByteReader(take(offset, sizeof(T), what)).number<T>(what);
 }
 
-Record RecordReader::next(std::uint64_t& offset) {
-  Record record;
+Entry RecordReader::next(std::uint64_t& offset) {
+  Entry record;
   const auto key_bytes = number<std::uint32_t>(offset, "a key's length");
   record.key = take(offset, key_bytes, "a key");
   const auto bytes = number<std::uint64_t>(offset, "a record's length");
-  record.data_offset = offset;
+  record.offset = offset;
   skip(offset, bytes, "a record");
-  std::uint64_t start = record.data_offset;
+  std::uint64_t start = record.offset;
   ByteReader description(take(start, std::min(bytes, description_bytes(kMaxRank)), "a record"));
   auto type = description.number<std::uint8_t>("the type");
   const int extents = version_ == kVersion && type >= kEightExtents ? kMaxRank : kDim4Rank;
@@ -152,10 +198,10 @@ Record RecordReader::next(std::uint64_t& offset) {
   record.type = static_cast<af_dtype>(type);
   for (int axis = 0; axis < extents; ++axis)
     record.shape[axis] = description.number<std::int64_t>("the shape");
-  record.data_offset += description_bytes(extents);
+  record.offset += description_bytes(extents);
   const std::uint64_t data_bytes = claimed_bytes(record.type, record.shape);
-  check_room(data_bytes, offset - record.data_offset, "the data");
-  if (std::uint64_t trailer = record.data_offset + data_bytes; trailer + 1 == offset) {
+  check_room(data_bytes, offset - record.offset, "the data");
+  if (std::uint64_t trailer = record.offset + data_bytes; trailer + 1 == offset) {
     const int rank = number<std::uint8_t>(trailer, "the rank");
     if (rank < record.shape.rank() || rank > extents)
       fail(AF_ERR_ARG, "the record '{}' of shape {} claims the rank {}", record.key, record.shape, rank);
@@ -164,44 +210,34 @@ Record RecordReader::next(std::uint64_t& offset) {
   return record;
 }
 
-std::vector<Record> RecordReader::records() {
-  std::vector<Record> all;
-  for (std::uint64_t offset = kFileHeaderBytes; all.size() < count_;) all.push_back(next(offset));
-  return all;
+}  // namespace
+
+std::unique_ptr<Archive> open_records(const File& file) { return std::make_unique<RecordReader>(file); }
+
+void write_records(const File& file, std::span<const Outgoing> arrays) {
+  std::uint8_t version = kArrayFireVersion;
+  for (std::uint64_t offset = kFileHeaderBytes; const Outgoing& array : arrays) {
+    offset = write_record(file, offset, array);
+    version = std::max(version, version_for(array));
+  }
+  file.write_at(0, file_header(version, arrays.size()));
 }
 
-std::string_view RecordReader::data_of(const Record& record) {
-  std::uint64_t offset = record.data_offset;
-  return take(offset, claimed_bytes(record.type, record.shape), "the data");
-}
-
-void save_record(const char* path, const Record& record, std::string_view data) {
-  replace_file(
-      path, {file_header(version_for(record), 1), record_header(record, data), data, record_trailer(record)});
-}
-
-int append_record(const char* path, const Record& record, std::string_view data) {
-  const std::string header = record_header(record, data), trailer = record_trailer(record);
-  Bookmark place;
-  change_in_place(path, [&](const File& file) {
-    const std::uint64_t old_size = file.size();
-    if (old_size == 0) file.write_at(0, file_header(kArrayFireVersion, 0));
-    RecordReader reader(file);
-    place = next_place(file, reader);
-    try {
-      file.resize(place.offset + header.size() + data.size() + trailer.size());
-      file.write_at(place.offset, header);
-      file.write_at(place.offset + header.size(), data);
-      file.write_at(place.offset + header.size() + data.size(), trailer);
-      // The record exists from the moment that it is counted, so the disk must have it first.
-      file.sync();
-      file.write_at(0, file_header(std::max(reader.version(), version_for(record)), place.index + 1));
-    } catch (const af::exception&) {
-      file.resize(std::min(old_size, place.offset));
-      throw;
-    }
-    immortal<Bookmarks>().set(file.identity(), place);
-  });
+int append_record(const File& file, const Outgoing& array) {
+  const std::uint64_t old_size = file.size();
+  if (old_size == 0) file.write_at(0, file_header(kArrayFireVersion, 0));
+  RecordReader reader(file);
+  const Bookmark place = next_place(file, reader);
+  try {
+    file.resize(write_record(file, place.offset, array));
+    // The record exists from the moment that it is counted, so the disk must have it first.
+    file.sync();
+    file.write_at(0, file_header(std::max(reader.version(), version_for(array)), place.index + 1));
+  } catch (...) {
+    file.resize(std::min(old_size, place.offset));
+    throw;
+  }
+  immortal<Bookmarks>().set(file.identity(), place);
   return static_cast<int>(place.index);
 }
 

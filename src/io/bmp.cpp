@@ -136,7 +136,7 @@ void read_runs(const Bitmap& bitmap, const Header& header, std::string_view byte
 
 Bitmap decode(std::string_view bytes) {
   const Header header(bytes);
-  Bitmap bitmap(std::abs(header.height), header.width, header.channels(), 8);
+  Bitmap bitmap(std::abs(header.height), header.width, header.channels(), u8);
   if (header.compression == kRuns8 || header.compression == kRuns4) {
     read_runs(bitmap, header, bytes);
     return bitmap;
@@ -151,9 +151,6 @@ Bitmap decode(std::string_view bytes) {
 
 /// Grey has a palette, and grey with alpha becomes RGBA.
 std::string encode(const Bitmap& bitmap) {
-  if (bitmap.bits != 8)
-    fail(AF_ERR_TYPE, "BMP holds 8 bits per channel, not {}; save it as TIFF, or scale it with saveImage",
-         bitmap.bits);
   constexpr std::uint32_t kPixelsPerMetre = 2835, kSrgb = 0x73524742;
   const std::uint32_t depth = bitmap.has_alpha() ? 32 : 8 * bitmap.channels, colours = depth == 8 ? 256 : 0;
   const std::uint32_t size = bitmap.has_alpha() ? kV4Header : kInfoHeader,
@@ -188,6 +185,6 @@ std::string encode(const Bitmap& bitmap) {
 
 }  // namespace
 
-const Codec kBmpCodec{decode, encode};
+const Codec kBmpCodec{open_whole<decode>, write_whole<encode>};
 
 }  // namespace fuse::io

@@ -25,6 +25,21 @@ inline std::uint64_t claimed_bytes(af_dtype type, const Shape& shape) {
   return static_cast<std::uint64_t>(shape.elements()) * size_of(type);
 }
 
+/// The shape that a file lists. Extents of 1 past the eighth are left out.
+template <typename Extents>
+Shape listed_shape(const Extents& extents) {
+  Shape shape;
+  int rank = 0;
+  for (const auto extent : extents) {
+    if (rank < kMaxRank)
+      shape[rank++] = static_cast<std::int64_t>(extent);
+    else if (extent != 1)
+      fail(AF_ERR_ARG, "it has more than eight dimensions; reshape it before saving");
+  }
+  claimed_bytes(u8, shape);
+  return shape.declaring(rank).declared_only_if_needed();
+}
+
 /// Takes fields from the front of a file, and refuses to pass its end.
 class ByteReader {
  public:
@@ -42,10 +57,6 @@ class ByteReader {
     T value{};
     take(sizeof value, what).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
-  }
-
-  std::string_view elements(af_dtype type, const Shape& shape) {
-    return take(claimed_bytes(type, shape), "the data");
   }
 
  private:

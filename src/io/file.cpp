@@ -1,7 +1,9 @@
 #include "io/file.h"
 
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,11 +39,8 @@ std::optional<struct stat> status_of_target(const char* path) {
   return status;
 }
 
-/// The only path of an unnamed file, by which it can be given a name.
-std::string path_of(const File& file) { return fmt::format("/proc/self/fd/{}", file.descriptor()); }
-
 bool add_name(const File& file, const fs::path& name) {
-  return linkat(AT_FDCWD, path_of(file).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  return linkat(AT_FDCWD, file.path().c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
 /// The sole right to change a file.
@@ -78,6 +77,20 @@ std::optional<File> File::try_open(const char* path, int flags, mode_t mode) {
   return File(descriptor);
 }
 
+File File::to_read(const char* path) {
+  File file(path, O_RDONLY);
+  return file.is_regular() ? std::move(file) : holding(file.read_to_end());
+}
+
+File File::holding(std::string_view bytes) {
+  File file(memfd_create("arrayfuse", MFD_CLOEXEC));
+  check(file.descriptor_ >= 0);
+  file.write_at(0, bytes);
+  return file;
+}
+
+std::string File::path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+
 File::~File() {
   if (descriptor_ >= 0) close(descriptor_);
 }
@@ -104,14 +117,17 @@ std::string File::read_to_end() const {
 
 std::string File::read_at(std::uint64_t offset, std::uint64_t count) const {
   std::string bytes(count, '\0');
-  for (std::uint64_t done = 0; done < count;) {
-    const ssize_t got =
-        TEMP_FAILURE_RETRY(pread(descriptor_, &bytes[done], count - done, static_cast<off_t>(offset + done)));
-    check(got >= 0);
-    done += got;
-    if (got == 0) bytes.resize(count = done);
-  }
+  bytes.resize(read_into(offset, count, bytes.data()));
   return bytes;
+}
+
+std::uint64_t File::read_into(std::uint64_t offset, std::uint64_t count, char* to) const {
+  std::uint64_t done = 0;
+  for (ssize_t got = 1; got > 0 && done < count; done += got) {
+    got = TEMP_FAILURE_RETRY(pread(descriptor_, to + done, count - done, static_cast<off_t>(offset + done)));
+    check(got >= 0);
+  }
+  return done;
 }
 
 void File::write_at(std::uint64_t offset, std::string_view bytes) const {
@@ -124,20 +140,38 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) const {
   }
 }
 
+void File::copy_at(std::uint64_t offset, const File& source, std::uint64_t from, std::uint64_t count) const {
+  constexpr std::uint64_t kBlockBytes = 1 << 20;
+  for (std::uint64_t done = 0; done < count; done += kBlockBytes) {
+    const std::uint64_t wanted = std::min(kBlockBytes, count - done);
+    const std::string block = source.read_at(from + done, wanted);
+    if (block.size() < wanted) fail(AF_ERR_RUNTIME, "it is cut short");
+    write_at(offset + done, block);
+  }
+}
+
 void File::resize(std::uint64_t bytes) const {
   check(TEMP_FAILURE_RETRY(ftruncate(descriptor_, static_cast<off_t>(bytes))) == 0);
 }
 
+void File::start_sync(std::uint64_t offset, std::uint64_t count) const {
+  // It is only a hint: `sync` reports any failure.
+  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(count), SYNC_FILE_RANGE_WRITE);
+}
+
 void File::sync() const { check(fsync(descriptor_) == 0); }
 
-std::string read_file(const char* path) { return File(path, O_RDONLY).read_to_end(); }
+bool has_extension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() &&
+         strncasecmp(&path[path.size() - extension.size()], extension.data(), extension.size()) == 0;
+}
 
 void publish(const fs::path& target, const fs::path& aside, mode_t mode,
              const std::function<void(const File&)>& fill) {
   const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
-  std::optional<File> unnamed = File::try_open(folder.c_str(), O_WRONLY | O_TMPFILE, mode);
-  const bool is_unnamed = unnamed && access(path_of(*unnamed).c_str(), F_OK) == 0;
-  const File file = is_unnamed ? *std::move(unnamed) : File(aside.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode);
+  std::optional<File> unnamed = File::try_open(folder.c_str(), O_RDWR | O_TMPFILE, mode);
+  const bool is_unnamed = unnamed && access(unnamed->path().c_str(), F_OK) == 0;
+  const File file = is_unnamed ? *std::move(unnamed) : File(aside.c_str(), O_RDWR | O_CREAT | O_EXCL, mode);
   try {
     fill(file);
     if (is_unnamed && add_name(file, target)) return;
@@ -149,7 +183,7 @@ void publish(const fs::path& target, const fs::path& aside, mode_t mode,
   }
 }
 
-void replace_file(const char* path, std::initializer_list<std::string_view> pieces) {
+void replace_file(const char* path, const std::function<void(const File&)>& fill) {
   std::error_code error;
   const fs::path target = fs::weakly_canonical(path, error);
   if (error) fail(AF_ERR_RUNTIME, "{}", error.message());
@@ -160,10 +194,7 @@ void replace_file(const char* path, std::initializer_list<std::string_view> piec
   const fs::path aside = target.parent_path() / fmt::format(".arrayfuse-{:08x}", std::random_device()());
   publish(target, aside, DEFFILEMODE, [&](const File& file) {
     if (old) check(fchmod(file.descriptor(), old->st_mode & ACCESSPERMS) == 0);
-    for (std::uint64_t offset = 0; const std::string_view piece : pieces) {
-      file.write_at(offset, piece);
-      offset += piece.size();
-    }
+    fill(file);
     file.sync();
   });
 }

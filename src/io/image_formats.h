@@ -1,22 +1,26 @@
-// Image files as bytes in memory. An error gives only the cause, to which the caller adds the function and
-// the file's name.
+// Image files, whatever their format. An error gives only the cause, to which the caller adds the function
+// and the file's name.
 #pragma once
 
 #include <af/defines.h>
 
-#include <string>
-#include <string_view>
-
-#include "io/bitmap.h"
+#include "io/codec.h"
 
 namespace fuse::io {
 
-/// The format is recognised by the first bytes.
-/// \param prefers_luma Whether a file that stores brightness apart from colour is to give only that.
-Bitmap decode_image(std::string_view bytes, bool prefers_luma = false);
-std::string encode_image(const Bitmap& bitmap, af_image_format format);
+struct ImageFormat;
 
 /// The format that the extension of `path` stands for, in either letter case.
-af_image_format image_format_of(const char* path);
+const ImageFormat& image_format_of(const char* path);
+const ImageFormat& image_format_of(af_image_format id);
+/// False for the formats that hold floats alone.
+bool holds_bytes(const ImageFormat& format);
+
+/// As `Codec::open`. The format is recognised by the first bytes.
+std::unique_ptr<ImageReader> open_image(const File& file, bool prefers_luma = false);
+/// Fills an empty file with height x width x channels x pages, or refuses what the format does not hold.
+void write_image(const File& file, const ImageFormat& format, const Outgoing& image);
+/// Replaces the file. Its extension chooses the format.
+void save_bitmap(const char* path, const Bitmap& bitmap);
 
 }  // namespace fuse::io

@@ -8,6 +8,7 @@
 #include <jerror.h>
 
 #include "io/codec.h"
+#include "io/exif.h"
 
 namespace fuse::io {
 namespace {
@@ -84,17 +85,28 @@ void read_cmyk_row(jpeg_decompress_struct& info, unsigned char* rgb) {
     for (int channel = 0; channel < 3; ++channel) *rgb++ = (inks[at + channel] * inks[at + 3] + 127) / 255;
 }
 
-template <bool kPrefersLuma>
-Bitmap decode(std::string_view bytes) {
+int orientation_of(const jpeg_decompress_struct& info) {
+  for (jpeg_saved_marker_ptr marker = info.marker_list; marker != nullptr; marker = marker->next) {
+    const std::string_view block(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (block.starts_with(kExifPrefix)) return exif_orientation(block);
+  }
+  return 1;
+}
+
+std::unique_ptr<ImageReader> open(const File& file, bool prefers_luma) {
+  constexpr int kExifMarker = JPEG_APP0 + 1, kLongestMarker = 0xFFFF;
+  const std::string bytes = file.read_at(0, file.size());
   State<jpeg_decompress_struct> reader;
   jpeg_decompress_struct& info = reader.info;
   jpeg_create_decompress(&info);
   jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  jpeg_save_markers(&info, kExifMarker, kLongestMarker);
   jpeg_read_header(&info, TRUE);
   if (info.out_color_space == JCS_UNKNOWN)
     fail(AF_ERR_NOT_SUPPORTED, "its {} channels are not grey, RGB or CMYK", info.num_components);
-  if (kPrefersLuma && info.jpeg_color_space == JCS_YCbCr) info.out_color_space = JCS_GRAYSCALE;
-  Bitmap bitmap(info.image_height, info.image_width, info.out_color_space == JCS_GRAYSCALE ? 1 : 3, 8);
+  if (prefers_luma && info.jpeg_color_space == JCS_YCbCr) info.out_color_space = JCS_GRAYSCALE;
+  Bitmap bitmap(info.image_height, info.image_width, info.out_color_space == JCS_GRAYSCALE ? 1 : 3, u8);
+  bitmap.orientation = orientation_of(info);
   jpeg_start_decompress(&info);
   while (info.output_scanline < info.output_height) {
     JSAMPROW row = bitmap.row(info.output_scanline);
@@ -104,16 +116,10 @@ Bitmap decode(std::string_view bytes) {
       jpeg_read_scanlines(&info, &row, 1);
   }
   jpeg_finish_decompress(&info);
-  return bitmap;
+  return reader_of(std::move(bitmap));
 }
 
 std::string encode(const Bitmap& bitmap) {
-  if (bitmap.bits != 8)
-    fail(AF_ERR_TYPE, "JPEG holds 8 bits per channel, not {}; save it as TIFF, or scale it with saveImage",
-         bitmap.bits);
-  if (bitmap.has_alpha())
-    fail(AF_ERR_SIZE, "JPEG has no alpha channel; save it as PNG, or leave out the last of the {} channels",
-         bitmap.channels);
   Destination destination;
   State<jpeg_compress_struct> writer;
   jpeg_compress_struct& info = writer.info;
@@ -136,6 +142,6 @@ std::string encode(const Bitmap& bitmap) {
 
 }  // namespace
 
-const Codec kJpegCodec{decode<false>, encode, decode<true>};
+const Codec kJpegCodec{open, write_whole<encode>};
 
 }  // namespace fuse::io

@@ -23,15 +23,11 @@ constexpr std::array kFields{"real", "integer", "complex", "pattern"};
 constexpr std::array kSymmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
 constexpr std::array kFormats{"array", "coordinate"};
 
-bool is_word(std::string_view word, std::string_view lower_case) {
-  return std::ranges::equal(word, lower_case, {},
-                            [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-}
-
 /// Whether `word` is one of `names`. If so, `choice` becomes its number.
 template <typename Choice>
 bool choose(std::string_view word, const auto& names, Choice& choice) {
-  const auto found = std::ranges::find_if(names, [&](const char* name) { return is_word(word, name); });
+  const auto found =
+      std::ranges::find_if(names, [&](const char* name) { return equals_in_any_case(word, name); });
   if (found != names.end()) choice = static_cast<Choice>(found - names.begin());
   return found != names.end();
 }
@@ -59,11 +55,11 @@ std::int64_t first_row(Symmetry symmetry, std::int64_t column) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : rest_(text) {}
+  explicit Parser(const File& file) : lines_(file) {}
 
   MarketMatrix parse() && {
     read_banner();
-    const std::int64_t entries = read_sizes(), size_line = line_;
+    const std::int64_t entries = read_sizes(), size_line = lines_.number();
     for (std::int64_t entry = 0; entry < entries; ++entry) {
       if (!next_data())
         refuse("the file ends after {} of the {} entries that line {} announces", entry, entries, size_line);
@@ -77,21 +73,16 @@ class Parser {
  private:
   template <typename... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> cause, Args&&... args) const {
-    fail(AF_ERR_RUNTIME, "line {}: {}", std::max<std::int64_t>(line_, 1),
-         fmt::format(cause, std::forward<Args>(args)...));
+    fail_at(std::max<std::int64_t>(lines_.number(), 1), cause, std::forward<Args>(args)...);
   }
 
   /// Splits the next line that is not blank.
   bool next_line() {
-    for (words_.clear(); words_.empty() && !rest_.empty(); ++line_) {
-      const auto length =
-          std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; }) - rest_.begin();
-      split(rest_.substr(0, length), words_);
-      rest_.remove_prefix(length);
-      if (rest_.starts_with('\r')) rest_.remove_prefix(1);
-      if (rest_.starts_with('\n')) rest_.remove_prefix(1);
+    while (const std::optional<std::string_view> line = lines_.next()) {
+      split(*line, words_);
+      if (!words_.empty()) return true;
     }
-    return !words_.empty();
+    return false;
   }
 
   /// Also leaves out comments.
@@ -105,10 +96,9 @@ class Parser {
   }
 
   void read_banner() {
-    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-    if (!next_line() || !is_word(words_[0], "%%matrixmarket"))
-      refuse("it does not start with %%MatrixMarket; unpack a compressed file, and save UTF-16 as UTF-8");
-    if (words_.size() != 5 || !is_word(words_[1], "matrix"))
+    if (!next_line() || !equals_in_any_case(words_[0], "%%matrixmarket"))
+      refuse("it does not start with %%MatrixMarket; if it is a tar or zip archive, unpack it");
+    if (words_.size() != 5 || !equals_in_any_case(words_[1], "matrix"))
       refuse("expected '%%MatrixMarket matrix' and then a format, a field and a symmetry");
     const auto read = [&](std::string_view word, const auto& names, auto& choice) {
       if (!choose(word, names, choice)) refuse("'{:.40}' is none of {}", word, fmt::join(names, ", "));
@@ -125,8 +115,8 @@ class Parser {
     constexpr std::int64_t kMost = std::numeric_limits<std::int32_t>::max();
     if (!next_data()) refuse("the file ends before the matrix's size");
     expect_words(matrix_.is_sparse ? 3 : 2);
-    const std::int64_t rows = matrix_.rows = whole(0, "the number of rows", 1, kMost);
-    const std::int64_t columns = matrix_.columns = whole(1, "the number of columns", 1, kMost);
+    const std::int64_t rows = matrix_.rows = whole(0, "the number of rows", 0, kMost);
+    const std::int64_t columns = matrix_.columns = whole(1, "the number of columns", 0, kMost);
     if (symmetry_ != Symmetry::General && rows != columns)
       refuse("a {} matrix must be square, but this is {} x {}", symmetry_name(), rows, columns);
     if (matrix_.is_sparse) {
@@ -142,7 +132,10 @@ class Parser {
   void read_entry() {
     const std::size_t first = matrix_.is_sparse ? 2 : 0;
     const std::size_t parts = std::array{1, 1, 2, 0}[static_cast<int>(matrix_.field)];
-    expect_words(first + parts);
+    // Some programs give a pattern values, which count for nothing.
+    const bool has_idle_value = parts == 0 && words_.size() == first + 1;
+    if (has_idle_value) real(first);
+    expect_words(has_idle_value ? first + 1 : first + parts);
     if (matrix_.is_sparse) {
       row_ = whole(0, "the row", 1, matrix_.rows) - 1;
       column_ = whole(1, "the column", 1, matrix_.columns) - 1;
@@ -186,13 +179,6 @@ class Parser {
       refuse("expected {} numbers with spaces between, but found {}", count, words_.size());
   }
 
-  template <typename Number>
-  static bool read_number(std::string_view word, Number& number) {
-    if (word.starts_with('+')) word.remove_prefix(1);
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-    return error == std::errc() && end == word.data() + word.size();
-  }
-
   std::int64_t whole(std::size_t word, const char* name, std::int64_t least, std::int64_t most) const {
     std::int64_t number = 0;
     if (!read_number(words_[word], number) || number < least || number > most)
@@ -202,20 +188,16 @@ class Parser {
 
   double real(std::size_t word) const {
     double number = 0;
-    if (read_number(words_[word], number)) return number;
-    // Fortran writes 1.5D+02.
-    std::string text(words_[word]);
-    std::ranges::replace_if(text, [](char c) { return c == 'D' || c == 'd'; }, 'e');
-    if (!read_number(text, number))
+    if (!read_number(words_[word], number))
       refuse("'{:.40}' is not a number like -1.5e3 in the range of f64", words_[word]);
     return number;
   }
 
   const char* symmetry_name() const { return kSymmetries[static_cast<int>(symmetry_)]; }
 
-  std::string_view rest_;
+  LineReader lines_;
   Words words_;
-  std::int64_t line_ = 0, row_ = 0, column_ = 0;
+  std::int64_t row_ = 0, column_ = 0;
   Symmetry symmetry_ = Symmetry::General;
   std::optional<bool> is_lower_;
   MarketMatrix matrix_;
@@ -269,30 +251,36 @@ Symmetry apply_qualifiers(MarketMatrix& matrix, std::string_view qualifiers) {
 
 }  // namespace
 
-MarketMatrix parse_matrix_market(std::string_view text) { return Parser(text).parse(); }
+MarketMatrix read_matrix_market(const File& file) { return Parser(file).parse(); }
 
-std::string print_matrix_market(MarketMatrix matrix, std::string_view qualifiers, bool is_single) {
+void write_matrix_market(TextWriter& writer, MarketMatrix matrix, std::string_view qualifiers,
+                         bool is_single) {
   const Symmetry symmetry = apply_qualifiers(matrix, qualifiers);
-  std::string body;
-  const auto put = [&](auto number) { fmt::format_to(std::back_inserter(body), "{} ", number); };
+  std::int64_t listed = 0;
+  for (std::int64_t entry = 0; entry < std::ssize(matrix.values); ++entry) {
+    const auto [column, row] = place_of(matrix, entry);
+    check_entry(matrix, symmetry, {column, row}, matrix.values[entry]);
+    if (row >= first_row(symmetry, column)) ++listed;
+  }
+  writer.write(fmt::format("%%MatrixMarket matrix {} {} {}\n{} {}{}\n", kFormats[matrix.is_sparse ? 1 : 0],
+                           kFields[static_cast<int>(matrix.field)], kSymmetries[static_cast<int>(symmetry)],
+                           matrix.rows, matrix.columns, matrix.is_sparse ? fmt::format(" {}", listed) : ""));
+  std::string line;
+  const auto put = [&](auto number) { fmt::format_to(std::back_inserter(line), "{} ", number); };
   const auto put_real = [&](double x) { is_single ? put(static_cast<float>(x)) : put(x); };
-  std::int64_t written = 0;
   for (std::int64_t entry = 0; entry < std::ssize(matrix.values); ++entry) {
     const Value value = matrix.values[entry];
     const auto [column, row] = place_of(matrix, entry);
-    check_entry(matrix, symmetry, {column, row}, value);
     if (row < first_row(symmetry, column)) continue;
+    line.clear();
     if (matrix.is_sparse) put(row + 1);
     if (matrix.is_sparse) put(column + 1);
     if (matrix.field == Field::Integer) put(static_cast<std::int64_t>(value.real()));
     if (matrix.field == Field::Real || matrix.field == Field::Complex) put_real(value.real());
     if (matrix.field == Field::Complex) put_real(value.imag());
-    body.back() = '\n';
-    ++written;
+    line.back() = '\n';
+    writer.write(line);
   }
-  return fmt::format("%%MatrixMarket matrix {} {} {}\n{} {}{}\n{}", kFormats[matrix.is_sparse ? 1 : 0],
-                     kFields[static_cast<int>(matrix.field)], kSymmetries[static_cast<int>(symmetry)],
-                     matrix.rows, matrix.columns, matrix.is_sparse ? fmt::format(" {}", written) : "", body);
 }
 
 }  // namespace fuse::io

@@ -3,9 +3,10 @@
 
 #include <complex>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
+
+#include "io/text_file.h"
 
 namespace fuse::io {
 
@@ -21,11 +22,12 @@ struct MarketMatrix {
   std::vector<std::complex<double>> values;
 };
 
-MarketMatrix parse_matrix_market(std::string_view text);
+MarketMatrix read_matrix_market(const File& file);
 
 /// \param matrix Its entries go column by column, and none is repeated.
 /// \param qualifiers Words that name another field than the matrix's own, or a symmetry.
 /// \param is_single Whether the digits that tell one f32 from another are enough.
-std::string print_matrix_market(MarketMatrix matrix, std::string_view qualifiers, bool is_single);
+void write_matrix_market(TextWriter& writer, MarketMatrix matrix, std::string_view qualifiers,
+                         bool is_single);
 
 }  // namespace fuse::io

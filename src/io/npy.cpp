@@ -8,7 +8,6 @@
 namespace fuse::io {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kDataAlignment = 64;
 
 /// Such as "f4", without the byte order. NumPy lacks bf16, which JAX saves as two raw bytes.
@@ -41,63 +40,92 @@ af_dtype parse_type(std::string_view description) {
 
 Shape parse_shape(std::string_view tuple) {
   if (!tuple.starts_with('(')) fail(AF_ERR_ARG, "its shape is not a tuple");
-  Shape shape;
+  std::vector<std::int64_t> extents;
   tuple.remove_prefix(1);
   // Python 2 wrote an L after each long integer.
-  int axis = 0;
-  for (; !(tuple = without_leading(tuple, " ,L")).starts_with(')'); ++axis) {
-    std::int64_t extent = 0;
-    const auto [end, error] = std::from_chars(tuple.data(), tuple.data() + tuple.size(), extent);
+  while (!(tuple = without_leading(tuple, " ,L")).starts_with(')')) {
+    const auto [end, error] =
+        std::from_chars(tuple.data(), tuple.data() + tuple.size(), extents.emplace_back());
     if (error != std::errc()) fail(AF_ERR_ARG, "its shape is not a tuple of whole numbers");
-    if (axis < kMaxRank)
-      shape[axis] = extent;
-    else if (extent != 1)
-      fail(AF_ERR_ARG, "it has more than eight dimensions; reshape it before saving");
     tuple.remove_prefix(end - tuple.data());
   }
-  return shape.declaring(std::min(axis, kMaxRank)).declared_only_if_needed();
+  return listed_shape(extents);
 }
+
+class NpyArchive final : public Archive {
+ public:
+  explicit NpyArchive(const File& file)
+      : file_(file),
+        entry_(read_npy_header(
+            [&](std::uint64_t offset, std::uint64_t count, char* to) { file.read_into(offset, count, to); },
+            file.size())) {}
+
+  std::vector<Entry> entries() override { return {entry_}; }
+  std::optional<Entry> find(const std::string& key) override {
+    return key.empty() ? std::optional(entry_) : std::nullopt;
+  }
+  void read(const Entry& entry, const Box& box, char* to) override { read_box(entry, box, file_, to); }
+
+ private:
+  const File& file_;
+  Entry entry_;
+};
 
 }  // namespace
 
-Npy decode_npy(std::string& bytes) {
-  if (!bytes.starts_with(kMagic))
+Entry read_npy_header(const ReadBytes& read, std::uint64_t size) {
+  constexpr std::uint32_t kLongestHeader = 1 << 20;
+  std::uint64_t offset = 0;
+  const auto take = [&](std::uint64_t count, const char* what) {
+    check_room(count, size - offset, what);
+    std::string bytes(count, '\0');
+    read(std::exchange(offset, offset + count), count, bytes.data());
+    return bytes;
+  };
+  if (const std::string magic = take(std::min(kNpyMagic.size(), size), "the start"); magic != kNpyMagic)
     fail(AF_ERR_ARG, "it is not a .npy file{}",
-         bytes.starts_with("PK") ? " but a zip archive, such as .npz; unpack it first" : "");
-  ByteReader file(std::string_view(bytes).substr(kMagic.size()));
-  const int version = file.take(2, "the version").front();
+         magic.starts_with("PK") ? " but a zip archive, such as .npz, which readArray reads" : "");
+  const int version = take(2, "the version").front();
   if (version < 1 || version > 3)
     fail(AF_ERR_ARG, "its format version is {}, and only 1 to 3 are known", version);
-  const std::uint32_t length = version == 1 ? file.number<std::uint16_t>("the header's length")
-                                            : file.number<std::uint32_t>("the header's length");
-  const std::string_view header = file.take(length, "the header"), description = value_of(header, "descr"),
-                         order = value_of(header, "fortran_order");
+  std::uint32_t length = 0;
+  take(version == 1 ? 2 : 4, "the header's length").copy(reinterpret_cast<char*>(&length), sizeof length);
+  if (length > kLongestHeader) fail(AF_ERR_ARG, "it claims a header of {} bytes, past 1 MiB", length);
+  const std::string header = take(length, "the header");
+  const std::string_view description = value_of(header, "descr"), order = value_of(header, "fortran_order");
   if (!order.starts_with("True") && !order.starts_with("False"))
     fail(AF_ERR_ARG, "its fortran_order is neither True nor False");
 
-  Npy array{parse_type(description), parse_shape(value_of(header, "shape")), order.starts_with("False"), {}};
-  array.data = file.elements(array.type, array.shape);
-  if (description.starts_with('>')) {
-    const int width = size_of(real_type(array.type));
-    char* const first = &bytes[array.data.data() - bytes.data()];
-    for (char* number = first; number < first + array.data.size(); number += width)
-      std::reverse(number, number + width);
-  }
-  return array;
+  Entry entry{.key = {},
+              .type = parse_type(description),
+              .shape = parse_shape(value_of(header, "shape")),
+              .row_major = order.starts_with("False"),
+              .is_swapped = description.starts_with('>'),
+              .offset = offset};
+  check_room(claimed_bytes(entry.type, entry.shape), size - offset, "the data");
+  return entry;
 }
 
-std::string encode_npy(const Npy& array) {
+std::string npy_header(const Outgoing& array, bool row_major) {
   std::string extents;
   for (int axis = 0; axis < array.shape.public_rank(); ++axis)
     extents += fmt::format("{}{},", axis > 0 ? " " : "", array.shape[axis]);
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': ({}), }}",
                                    size_of(array.type) == 1 ? '|' : '<', type_code(array.type),
-                                   array.row_major ? "False" : "True", extents);
-  std::string bytes = std::string(kMagic) + '\1' + '\0';
+                                   row_major ? "False" : "True", extents);
+  std::string bytes = std::string(kNpyMagic) + '\1' + '\0';
   const std::size_t unpadded = bytes.size() + sizeof(std::uint16_t) + header.size() + 1;
   header.append((kDataAlignment - unpadded % kDataAlignment) % kDataAlignment, ' ').push_back('\n');
   append_number(bytes, static_cast<std::uint16_t>(header.size()));
-  return bytes.append(header).append(array.data);
+  return bytes.append(header);
+}
+
+std::unique_ptr<Archive> open_npy(const File& file) { return std::make_unique<NpyArchive>(file); }
+
+void write_npy(const File& file, const Outgoing& array, bool row_major) {
+  const std::string header = npy_header(array, row_major);
+  file.write_at(0, header);
+  write_elements(with_plain_booleans(array), row_major, file, header.size());
 }
 
 }  // namespace fuse::io

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "io/codec.h"
+#include "io/exif.h"
 
 namespace fuse::io {
 namespace {
@@ -68,8 +69,10 @@ Bitmap decode(std::string_view bytes) {
   png_set_read_fn(png, &bytes, read_bytes);
   // Some writers give an ancillary chunk a wrong checksum. Such a chunk is left out.
   png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_WARN_DISCARD);
-  // Skips all but the pixels and their transparency, so that gamma and colour profiles change no value.
+  // Skips all but the pixels, their transparency and their orientation, so that gamma and colour profiles
+  // change no value.
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, reinterpret_cast<png_const_bytep>("eXIf"), 1);
   png_read_info(png, info);
 
   const int type = png_get_color_type(png, info);
@@ -77,7 +80,7 @@ Bitmap decode(std::string_view bytes) {
   const bool colour = (type & PNG_COLOR_MASK_COLOR) != 0 && !grey_palette;
   const bool alpha = (type & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, info, PNG_INFO_tRNS) != 0;
   Bitmap bitmap(png_get_image_height(png, info), png_get_image_width(png, info),
-                (colour ? 3 : 1) + (alpha ? 1 : 0), std::max<int>(png_get_bit_depth(png, info), 8));
+                (colour ? 3 : 1) + (alpha ? 1 : 0), png_get_bit_depth(png, info) > 8 ? u16 : u8);
 
   png_set_expand(png);
   if (grey_palette) png_set_rgb_to_gray(png, PNG_ERROR_ACTION_NONE, -1, -1);
@@ -89,18 +92,20 @@ Bitmap decode(std::string_view bytes) {
   for (int pass = 0; pass < passes; ++pass)
     for (std::int64_t y = 0; y < bitmap.height; ++y) png_read_row(png, bitmap.row(y), nullptr);
   png_read_end(png, info);
+  png_uint_32 size = 0;
+  if (png_bytep exif = nullptr; png_get_eXIf_1(png, info, &size, &exif) != 0)
+    bitmap.orientation = exif_orientation({reinterpret_cast<const char*>(exif), size});
   return bitmap;
 }
 
 std::string encode(const Bitmap& bitmap) {
-  if (bitmap.bits > 16) fail(AF_ERR_TYPE, "PNG holds 8 or 16 bits per channel, not floats; save it as TIFF");
   std::string bytes;
   const State<png_create_write_struct, png_destroy_write_struct> writer;
   const auto& [png, info] = writer;
   png_set_write_fn(png, &bytes, write_bytes, [](png_structp) {});
   const int type =
       (bitmap.is_colour() ? PNG_COLOR_MASK_COLOR : 0) | (bitmap.has_alpha() ? PNG_COLOR_MASK_ALPHA : 0);
-  png_set_IHDR(png, info, bitmap.width, bitmap.height, bitmap.bits, type, PNG_INTERLACE_NONE,
+  png_set_IHDR(png, info, bitmap.width, bitmap.height, 8 * size_of(bitmap.type), type, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   png_write_info(png, info);
   use_host_byte_order(png);
@@ -111,6 +116,6 @@ std::string encode(const Bitmap& bitmap) {
 
 }  // namespace
 
-const Codec kPngCodec{decode, encode};
+const Codec kPngCodec{open_whole<decode>, write_whole<encode>};
 
 }  // namespace fuse::io

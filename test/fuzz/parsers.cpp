@@ -1,19 +1,28 @@
-// libFuzzer's entry points for the parsers that are ours. FUZZ_FORMAT chooses one; scripts/fuzz runs them
-// all. A parser may refuse its input. What it accepts must come back the same after being written again.
-#include <fcntl.h>
-#include <sys/mman.h>
-
+// libFuzzer's entry points for the parsers that are ours, and for the modules that do much of their own.
+// FUZZ_FORMAT chooses one; scripts/fuzz runs them all. A parser may refuse its input. What it accepts must
+// come back the same after being written again.
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <map>
 
+#include "io/archive_formats.h"
 #include "io/array_file.h"
-#include "io/byte_reader.h"
-#include "io/codec.h"
+#include "io/csv.h"
+#include "io/exif.h"
+#include "io/image_formats.h"
 #include "io/matrix_market.h"
+#include "io/module.h"
 #include "io/npy.h"
+#include "io/strided_copy.h"
 #include "jit/run/cache_entry.h"
+
+/// scripts/fuzz links the modules in, and renames their entry points.
+const fuse::backend::VendorCalls& fuse::io::load_module(const Module& module) {
+  void* const entry = dlsym(RTLD_DEFAULT, fmt::format("calls_of_{}", module.name).c_str());
+  if (entry == nullptr) fail(AF_ERR_NOT_CONFIGURED, "it is of another format");
+  return *reinterpret_cast<decltype(&arrayfuse_vendor_calls)>(entry)();
+}
 
 namespace {
 
@@ -23,39 +32,120 @@ void require(bool holds) {
   if (!holds) std::abort();
 }
 
+/// An array in the host's memory, in column-major order.
+class Values {
+ public:
+  Values(af_dtype type, const Shape& shape) : type_(type), shape_(shape) {
+    if (shape.elements() > 1 << 16) fail(AF_ERR_SIZE, "it would take long");
+    bytes_.resize(shape.elements() * size_of(type), 7);
+  }
+
+  void put(const io::Box& box, bool row_major, const char* from) {
+    if (bytes_.empty()) return;
+    io::strided_copy(box.shape, size_of(type_), from, io::strides_of(box.shape, row_major), place_of(box),
+                     shape_.dense_strides());
+  }
+
+  io::Outgoing outgoing(const std::string& key = "") {
+    return {key, type_, shape_, [this](const io::Box& box, bool row_major) -> std::string_view {
+              piece_.resize(box.shape.elements() * size_of(type_));
+              io::strided_copy(box.shape, size_of(type_), place_of(box), shape_.dense_strides(),
+                               piece_.data(), io::strides_of(box.shape, row_major));
+              return piece_;
+            }};
+  }
+
+  /// Room for all elements.
+  std::string buffer() const { return bytes_; }
+
+ private:
+  char* place_of(const io::Box& box) {
+    std::int64_t offset = 0;
+    for (int axis = 0; axis < kMaxRank; ++axis) offset += box.first[axis] * shape_.dense_strides()[axis];
+    return &bytes_[offset * size_of(type_)];
+  }
+
+  af_dtype type_;
+  Shape shape_;
+  std::string bytes_, piece_;
+};
+
 /// Each rewrites a file in the form that we would give it.
-// NOLINTNEXTLINE(performance-unnecessary-value-param): all have one signature.
-std::string rewrite_records(std::string bytes) {
-  const auto path_of = [](int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); };
-  static const std::string given = path_of(memfd_create("given", 0)), tidy = path_of(memfd_create("tidy", 0));
-  const io::File file(given.c_str(), O_RDWR | O_TRUNC);
-  file.write_at(0, bytes);
-  io::RecordReader reader(file);
-  if (reader.count() == 0) fail(AF_ERR_ARG, "there is nothing to write");
-  const io::File rewritten(tidy.c_str(), O_RDWR | O_TRUNC);
-  for (const io::Record& record : reader.records())
-    io::append_record(tidy.c_str(), record, reader.data_of(record));
-  return rewritten.read_to_end();
+using Rewrite = std::function<void(const io::File& from, const io::File& to)>;
+using WriteArray = void (*)(const io::File& to, const io::Outgoing& array);
+
+void write_record(const io::File& to, const io::Outgoing& array) { io::append_record(to, array); }
+void write_npy(const io::File& to, const io::Outgoing& array) { io::write_npy(to, array, true); }
+void write_safetensors(const io::File& to, const io::Outgoing& array) {
+  io::calls_in<io::ArchiveFormat>({"safetensors", ""}).write(to, nullptr, {&array, 1}, false);
 }
 
-std::string rewrite_npy(std::string bytes) { return io::encode_npy(io::decode_npy(bytes)); }
+/// It reads all arrays, and writes the last.
+Rewrite archive_rewriter(WriteArray write) {
+  return [=](const io::File& from, const io::File& to) {
+    const std::unique_ptr<io::Archive> archive = io::open_archive(from, "");
+    const std::vector<io::Entry> entries = archive->entries();
+    if (entries.empty()) fail(AF_ERR_ARG, "there is nothing to write");
+    for (const io::Entry& entry : entries) {
+      Values values(entry.type, entry.shape);
+      std::string bytes = values.buffer();
+      if (!bytes.empty()) archive->read(entry, {entry.shape}, bytes.data());
+      values.put({entry.shape}, entry.row_major, bytes.data());
+      if (&entry == &entries.back()) write(to, values.outgoing("key"));
+    }
+  };
+}
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
-std::string rewrite_market(std::string bytes) {
-  const io::MarketMatrix matrix = io::parse_matrix_market(bytes);
+/// It reads the first few pages, and writes the first.
+Rewrite image_rewriter(const char* extension) {
+  return [=](const io::File& from, const io::File& to) {
+    const std::unique_ptr<io::ImageReader> reader = io::open_image(from);
+    for (int index = 0; const std::optional<io::Page> page = index < 4 ? reader->page(index) : std::nullopt;
+         ++index) {
+      Values values(page->type, page->shape());
+      reader->read(index, [&](const io::Box& box, const char* samples) { values.put(box, true, samples); });
+      if (index == 0) io::write_image(to, io::image_format_of(extension), values.outgoing());
+    }
+  };
+}
+
+void rewrite_market(const io::File& from, const io::File& to) {
+  const io::MarketMatrix matrix = io::read_matrix_market(from);
   require(std::ssize(matrix.values) ==
           (matrix.is_sparse ? std::ssize(matrix.row_indices) : matrix.rows * matrix.columns));
   require(std::ranges::all_of(matrix.row_indices, [&](int row) { return row >= 0 && row < matrix.rows; }));
   require(std::ranges::all_of(matrix.column_indices,
                               [&](int column) { return column >= 0 && column < matrix.columns; }));
-  return io::print_matrix_market(matrix, "", false);
+  io::TextWriter writer(to, "");
+  io::write_matrix_market(writer, matrix, "", false);
+  writer.finish();
+}
+
+void rewrite_csv(const io::File& from, const io::File& to) {
+  const af::CsvOptions options;
+  const io::CsvForm form = io::find_csv_form(from, options);
+  const Shape shape(form.rows, std::ssize(form.columns));
+  Values values(f64, shape);
+  std::string bytes = values.buffer();
+  io::CsvNumbers numbers(from, options, form);
+  numbers.read(shape.elements(), bytes.data());
+  numbers.finish();
+  values.put({shape}, true, bytes.data());
+  io::TextWriter writer(to, "");
+  io::write_csv(writer, values.outgoing(), form.names, ',', '.');
+  writer.finish();
+}
+
+void check_exif(const io::File& from, const io::File& /*to*/) {
+  const int orientation = io::exif_orientation(from.read_at(0, from.size()));
+  require(orientation >= 1 && orientation <= 8);
 }
 
 const backend::Recipe kRecipe{"sm_90", "compiler", "source"};
 
 /// A fuzzer cannot guess a checksum, so the input also serves as a binary, whose entry is then damaged.
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
-std::string rewrite_entry(std::string bytes) {
+void check_cache_entry(const io::File& from, const io::File& /*to*/) {
+  const std::string bytes = from.read_at(0, from.size());
   std::string entry = jit::encode_entry(kRecipe, bytes);
   require(jit::decode_entry(kRecipe, entry) == bytes);
   const std::size_t place = std::hash<std::string>()(bytes) % entry.size();
@@ -64,51 +154,58 @@ std::string rewrite_entry(std::string bytes) {
   require(!jit::decode_entry(kRecipe, entry));
   if (const std::optional<std::string> binary = jit::decode_entry(kRecipe, bytes))
     require(jit::encode_entry(kRecipe, *binary) == bytes);
-  return bytes;
 }
 
-template <const io::Codec& kCodec>
-std::string rewrite_image(std::string bytes) {
-  // A codec is called only for the first bytes that it is known by.
-  if (bytes.size() < 2 || (bytes[0] == 'P' ? bytes[1] < '1' || bytes[1] > '6' : &kCodec == &io::kPnmCodec))
-    fail(AF_ERR_ARG, "it is of another format");
-  const io::Bitmap bitmap = kCodec.decode(bytes);
-  if (bitmap.height * bitmap.width > 1 << 16) fail(AF_ERR_SIZE, "it would take long");
-  return bytes = kCodec.encode(bitmap);
-}
-
-/// One record of two s16.
-std::string array_file_seed() {
-  std::string bytes("\1\1\0\0\0\3\0\0\0key", 12);
-  io::append_number<std::int64_t>(bytes, 37);
-  io::append_number<std::uint8_t>(bytes, s16);
-  for (const std::int64_t extent : {2, 1, 1, 1}) io::append_number(bytes, extent);
-  return bytes + "abcd";
+std::string written_by(const std::function<void(const io::File&)>& write) {
+  const io::File file = io::File::holding("");
+  write(file);
+  return file.read_at(0, file.size());
 }
 
 struct Format {
-  std::string (*rewrite)(std::string);
+  Rewrite rewrite;
   std::string seed;
 };
 
+Format archive_format(WriteArray write) {
+  return {archive_rewriter(write),
+          written_by([&](const io::File& to) { write(to, Values(s16, Shape(2, 3)).outgoing("key")); })};
+}
+
+/// \param rewritten The extension of a format that loses nothing of this one.
+Format image_format(const char* extension, af_dtype type, const char* rewritten) {
+  return {image_rewriter(rewritten), written_by([&](const io::File& to) {
+            io::write_image(to, io::image_format_of(extension), Values(type, Shape(2, 9, 3)).outgoing());
+          })};
+}
+
 const Format& chosen_format() {
-  const auto image = [](const io::Codec& codec) {
-    const io::Bitmap bitmap(2, 3, 1, 8);
-    std::memset(bitmap.samples.get(), 7, 6);
-    return codec.encode(bitmap);
-  };
   static const std::map<std::string, Format> formats{
-      {"array", {rewrite_records, array_file_seed()}},
-      {"npy", {rewrite_npy, io::encode_npy({s16, Shape(1, 2), true, "abcd"})}},
+      {"array", archive_format(write_record)},
+      {"npy", archive_format(write_npy)},
+      {"safetensors", archive_format(write_safetensors)},
       {"market",
        {rewrite_market,
         "%%MatrixMarket matrix coordinate complex hermitian\n% array general symmetric skew-symmetric real "
         "integer pattern\n2 2 2\n1 1 1.5 0\n2 1 2D+1 -3\n"}},
-      {"cache", {rewrite_entry, jit::encode_entry(kRecipe, "binary")}},
-      {"bmp", {rewrite_image<io::kBmpCodec>, image(io::kBmpCodec)}},
-      {"pnm", {rewrite_image<io::kPnmCodec>, image(io::kPnmCodec)}}};
+      {"csv",
+       {rewrite_csv,
+        "\xEF\xBB\xBFRun 5;;\r\n# note\r\nt;\"a \"\"b\"\"\";'=c\r\n;;\r\n1,5;;NA\r\n-2e3;1e-400;7\r\n"}},
+      {"exif", {check_exif, std::string("II*\0\10\0\0\0\1\0\x12\1\3\0\1\0\0\0\6\0\0\0", 22)}},
+      {"cache", {check_cache_entry, jit::encode_entry(kRecipe, "binary")}},
+      {"bmp", image_format(".bmp", u8, ".bmp")},
+      {"pnm", image_format(".pnm", u8, ".pnm")},
+      {"pfm", image_format(".pfm", f32, ".pfm")},
+      {"tiff", image_format(".tif", u8, ".tif")},
+      {"gif", image_format(".gif", u8, ".tif")},
+      {"tga", image_format(".tga", u8, ".tif")},
+      {"hdr", image_format(".hdr", f32, ".tif")}};
   static const Format& chosen = formats.at(setting("FUZZ_FORMAT").value_or(""));
   return chosen;
+}
+
+std::string rewritten(std::string_view bytes) {
+  return written_by([&](const io::File& to) { chosen_format().rewrite(io::File::holding(bytes), to); });
 }
 
 }  // namespace
@@ -122,10 +219,10 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   std::string tidy;
   try {
-    tidy = chosen_format().rewrite({data, size});
+    tidy = rewritten({data, size});
   } catch (const af::exception&) {
     return 0;
   }
-  require(chosen_format().rewrite(tidy) == tidy);
+  require(rewritten(tidy) == tidy);
   return 0;
 }

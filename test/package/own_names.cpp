@@ -101,6 +101,15 @@ Own stft(In, In, dim_t);
 Own hannWindow(dim_t);
 Own filtfilt(In, In);
 Own resample(In, Dim, Dim);
+// From the header for files.
+Own countImagePages(const char*);
+Own csvColumnNames(const char*);
+Own listArrays(const char*);
+Own loadCsv(const char*);
+Own loadImagePage(const char*, Dim);
+Own readArrayPart(const char*, const char*, const std::vector<af::seq>&);
+Own saveArrays(const char*, const std::vector<af::NamedArray>&);
+Own saveCsv(const char*, In);
 // These add overloads to ArrayFire's names.
 using Dims = const std::vector<int>&;
 using Extents = const af::shape&;
@@ -169,6 +178,17 @@ std::vector<Own> calls(af::array& a, float* memory, size_t* size) {
           toDevice(a, 0),
           correlation(a, a),
           sumAll(a)};
+}
+
+std::vector<Own> files(In a) {
+  return {countImagePages(""),
+          csvColumnNames(""),
+          listArrays(""),
+          loadCsv(""),
+          loadImagePage("", 0),
+          readArrayPart("", "", {af::span}),
+          saveArrays("", {{"a", a}}),
+          saveCsv("", a)};
 }
 
 std::vector<Own> numerics(In a, af::array& out) {

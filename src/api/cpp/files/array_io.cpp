@@ -1,16 +1,14 @@
-#include <af/data.h>
+#include <af/files.h>
 #include <af/util.h>
-#include <fcntl.h>
 
 #include <algorithm>
 
+#include "api/cpp/files/transfer.h"
 #include "api/cpp/files/with_file.h"
+#include "api/cpp/indexing/ranges.h"
 #include "array/checks.h"
-#include "array/storage.h"
-#include "io/array_file.h"
-#include "io/file.h"
+#include "io/archive_formats.h"
 #include "io/npy.h"
-#include "runtime/device_manager.h"
 
 namespace af {
 
@@ -24,87 +22,125 @@ auto on_file(const char* function, const char* verb, const char* path, Work work
   return with_file(function, verb, path, work, AF_ERR_ARG);
 }
 
-array from_bytes(dtype type, const Shape& shape, std::string_view data) {
-  return wrap(shape.elements() == 0 ? graph::empty(type, shape)
-                                    : upload(active_device(), type, shape, data.data()));
-}
-
-int find_key(const std::vector<io::Record>& records, const char* key) {
-  const auto found = std::ranges::find(records, std::string_view(key), &io::Record::key);
-  return found == records.end() ? -1 : static_cast<int>(found - records.begin());
-}
-
-template <typename Choose>
-array read_record(const char* path, Choose choose) {
-  return on_file("readArray", "read", path, [&] {
-    const io::File file(path, O_RDONLY);
-    io::RecordReader reader(file);
-    const std::vector<io::Record> records = reader.records();
-    const io::Record& record = records[choose(records)];
-    return from_bytes(record.type, record.shape, reader.data_of(record));
+template <typename Work>
+auto on_archive(const char* function, const char* path, Work work) {
+  return on_file(function, "read", path, [&] {
+    const io::File file = io::File::to_read(path);
+    return work(*io::open_archive(file, path));
   });
 }
 
-/// Row-major order is column-major order with the dimensions reversed.
-NodePtr reversed(const NodePtr& in) { return graph::permute(in, std::array{7, 6, 5, 4, 3, 2, 1, 0}); }
+io::Entry entry_named(io::Archive& archive, const char* key) {
+  std::optional<io::Entry> entry = archive.find(key);
+  if (!entry)
+    fail(AF_ERR_INVALID_ARRAY, "none of its {} records has the key '{}'", archive.entries().size(), key);
+  return *std::move(entry);
+}
+
+NodePtr read_part(io::Archive& archive, const io::Entry& entry, const io::Box& part) {
+  archive.check_size(entry, part.shape);
+  return read_in_pieces(entry, part, [&](const io::Box& box, char* to) { archive.read(entry, box, to); });
+}
+
+array read_whole(io::Archive& archive, const io::Entry& entry) {
+  return wrap(read_part(archive, entry, {entry.shape}));
+}
+
+/// A file is read forwards, so a range that runs backwards is turned round afterwards.
+array read_ranges(io::Archive& archive, const io::Entry& entry, const std::vector<seq>& ranges) {
+  if (ranges.size() > kMaxRank)
+    fail(AF_ERR_ARG, "there are {} ranges, but no array has more than {} dimensions", ranges.size(),
+         kMaxRank);
+  io::Box part{entry.shape};
+  View turned;
+  for (int axis = 0; axis < std::ssize(ranges); ++axis) {
+    const auto [first, step, count] = resolve(ranges[axis].s, axis, entry.shape[axis]);
+    part.shape = part.shape.with(axis, count);
+    part.first[axis] = step > 0 ? first : first + (count - 1) * step;
+    part.step[axis] = std::abs(step);
+    if (step > 0) continue;
+    turned.step[axis] = -1;
+    turned.offset[axis] = count - 1;
+  }
+  const NodePtr forwards = read_part(archive, entry, part);
+  return wrap(turned == View() ? forwards : graph::view(forwards, part.shape, turned));
+}
 
 }  // namespace
 
 int saveArray(const char* key, const array& in, const char* path, bool append) {
   check_pointer("saveArray", "the key", key);
-  const HostBytes data(node_of(in));
+  Staging staging;
+  const io::Outgoing record = outgoing(key, node_of(in), staging);
   return on_file("saveArray", "write", path, [&] {
-    const io::Record record{key, in.type(), node_of(in)->shape};
-    if (append) return io::append_record(path, record, data.view());
-    io::save_record(path, record, data.view());
+    if (append) return io::append_to_archive(path, record);
+    io::save_archive(path, {&record, 1}, false);
     return 0;
   });
 }
 
+template <>
+void arrayfuse::saveArrays(const char* path, const std::vector<NamedArray>& arrays, bool compress) {
+  Staging staging;
+  std::vector<io::Outgoing> records;
+  records.reserve(arrays.size());
+  for (const NamedArray& each : arrays) records.push_back(outgoing(each.key, node_of(each.value), staging));
+  on_file("saveArrays", "write", path, [&] { io::save_archive(path, records, compress); });
+}
+
 array readArray(const char* path, unsigned index) {
-  return read_record(path, [&](const std::vector<io::Record>& records) {
-    if (index >= records.size())
-      fail(AF_ERR_ARG, "there is no record {}; it has {}, numbered from 0", index, records.size());
-    return index;
+  return on_archive("readArray", path, [&](io::Archive& archive) {
+    const std::vector<io::Entry> entries = archive.entries();
+    if (index >= entries.size())
+      fail(AF_ERR_ARG, "there is no record {}; it has {}, numbered from 0", index, entries.size());
+    return read_whole(archive, entries[index]);
   });
 }
 
 array readArray(const char* path, const char* key) {
   check_pointer("readArray", "the key", key);
-  return read_record(path, [&](const std::vector<io::Record>& records) {
-    const int index = find_key(records, key);
-    if (index < 0) fail(AF_ERR_INVALID_ARRAY, "none of its {} records has the key '{}'", records.size(), key);
-    return index;
+  return on_archive("readArray", path,
+                    [&](io::Archive& archive) { return read_whole(archive, entry_named(archive, key)); });
+}
+
+template <>
+array arrayfuse::readArrayPart(const char* path, const char* key, const std::vector<seq>& ranges) {
+  check_pointer("readArrayPart", "the key", key);
+  return on_archive("readArrayPart", path, [&](io::Archive& archive) {
+    return read_ranges(archive, entry_named(archive, key), ranges);
   });
 }
 
 int readArrayCheck(const char* path, const char* key) {
   check_pointer("readArrayCheck", "the key", key);
-  return on_file("readArrayCheck", "read", path, [&] {
-    const io::File file(path, O_RDONLY);
-    return find_key(io::RecordReader(file).records(), key);
+  return on_archive("readArrayCheck", path, [&](io::Archive& archive) { return archive.index_of(key); });
+}
+
+template <>
+std::vector<ArrayInfo> arrayfuse::listArrays(const char* path) {
+  return on_archive("listArrays", path, [](io::Archive& archive) {
+    std::vector<ArrayInfo> list;
+    for (const io::Entry& entry : archive.entries())
+      list.push_back({entry.key, to_public(entry.shape), entry.type});
+    return list;
   });
 }
 
 template <>
 array arrayfuse::loadNpy(const char* path) {
   return on_file("loadNpy", "read", path, [&] {
-    std::string file = io::read_file(path);
-    const auto [type, shape, row_major, data] = io::decode_npy(file);
-    if (!row_major || shape.is_vector() || shape.elements() == 0) return from_bytes(type, shape, data);
-    Shape backwards = shape;
-    for (int axis = 0; axis < kMaxRank; ++axis) backwards[axis] = shape[kMaxRank - 1 - axis];
-    return wrap(reversed(node_of(from_bytes(type, backwards, data)))).copy();
+    const io::File file = io::File::to_read(path);
+    const std::unique_ptr<io::Archive> archive = io::open_npy(file);
+    return read_whole(*archive, archive->entries().front());
   });
 }
 
 template <>
 void arrayfuse::saveNpy(const char* path, const array& in, bool row_major) {
-  // NumPy's booleans are 0 or 1, while a b8 may be any byte.
-  const array values = in.isbool() ? wrap(graph::nonzero(node_of(in))) : in;
-  const HostBytes data(row_major ? reversed(node_of(values)) : node_of(values));
+  Staging staging;
+  const io::Outgoing values = outgoing("", node_of(in), staging);
   on_file("saveNpy", "write", path, [&] {
-    io::replace_file(path, io::encode_npy({in.type(), node_of(in)->shape, row_major, data.view()}));
+    io::replace_file(path, [&](const io::File& file) { io::write_npy(file, values, row_major); });
   });
 }
 

@@ -1,13 +1,13 @@
-// Image files. A codec deals in interleaved rows; the changes of layout and type run on the device.
+// Image files. A codec deals in interleaved rows, which are an image's row-major order.
+#include <af/files.h>
+
 #include <map>
 #include <mutex>
 
+#include "api/cpp/files/transfer.h"
 #include "api/cpp/files/with_file.h"
 #include "api/cpp/images/image.h"
-#include "array/storage.h"
-#include "io/file.h"
 #include "io/image_formats.h"
-#include "runtime/device_manager.h"
 
 namespace af {
 
@@ -16,30 +16,63 @@ using namespace fuse::api;
 
 namespace {
 
-/// Between a bitmap's channels x width x height and an image's height x width x channels, either way.
-array swap_layout(const array& pixels) { return reorder(pixels, 2, 1, 0); }
-
-array to_pixels(const io::Bitmap& bitmap) {
-  const dtype integer = bitmap.bits == 8 ? u8 : u16;
-  return swap_layout(wrap(upload(active_device(), bitmap.bits == 32 ? f32 : integer,
-                                 Shape(bitmap.channels, bitmap.width, bitmap.height), bitmap.samples.get())));
+std::int64_t count_pages(io::ImageReader& reader) {
+  std::int64_t count = 0;
+  while (reader.page(count)) ++count;
+  return count;
 }
 
-/// `pixels` is u8, u16 or f32.
-std::string encode(const array& pixels, imageFormat format) {
-  const io::Bitmap bitmap(pixels.dims(0), pixels.dims(1), pixels.dims(2), 8 * size_of(pixels.type()));
-  swap_layout(pixels).host(bitmap.samples.get());
-  return io::encode_image(bitmap, format);
+io::Page page_at(io::ImageReader& reader, std::int64_t index) {
+  const std::optional<io::Page> page = index >= 0 ? reader.page(index) : std::nullopt;
+  if (!page) fail(AF_ERR_ARG, "there is no page {}; it has {}, numbered from 0", index, count_pages(reader));
+  return *page;
 }
 
-array read_pixels(const char* function, const char* filename, bool prefers_luma = false) {
-  return to_pixels(with_file(function, "read", filename,
-                             [&] { return io::decode_image(io::read_file(filename), prefers_luma); }));
+/// `count` pages from `first` on, which are all like `page`, along dimension 3.
+array read_pages(io::ImageReader& reader, const io::Page& page, std::int64_t first, std::int64_t count) {
+  const NodePtr pages = array_to_fill(page.type, page.shape().with(3, count));
+  for (std::int64_t index = 0; index < count; ++index)
+    reader.read(first + index, [&](io::Box box, const char* samples) {
+      box.first[3] = index;
+      fill_box(pages, box, true, samples);
+    });
+  return wrap(pages);
 }
 
-void write_pixels(const char* function, const char* filename, const array& pixels) {
-  with_file(function, "write", filename,
-            [&] { io::replace_file(filename, encode(pixels, io::image_format_of(filename))); });
+array read_stack(const io::File& file) {
+  const std::unique_ptr<io::ImageReader> reader = io::open_image(file);
+  const io::Page first = page_at(*reader, 0);
+  std::int64_t count = 1;
+  for (; const std::optional<io::Page> page = reader->page(count); ++count) {
+    if (page->shape() != first.shape() || page->type != first.type)
+      fail(AF_ERR_SIZE, "page {} is {} {}, but page 0 is {} {}; read each with loadImagePage", count,
+           page->type, page->shape(), first.type, first.shape());
+    io::check_expansion(count * first.shape().elements(), size_of(first.type), file.size());
+  }
+  return read_pages(*reader, first, 0, count);
+}
+
+/// The first page as f32, turned as its orientation tag says.
+array read_upright(const io::File& file, bool prefers_luma) {
+  const std::unique_ptr<io::ImageReader> reader = io::open_image(file, prefers_luma);
+  const io::Page page = page_at(*reader, 0);
+  array pixels = read_pages(*reader, page, 0, 1).as(f32);
+  // 5 to 8 are 1 to 4 of the transposed picture.
+  const int turn = (page.orientation - 1) % 4;
+  if (page.orientation > 4) pixels = reorder(pixels, 1, 0, 2);
+  if (turn == 1 || turn == 2) pixels = flip(pixels, 1);
+  if (turn == 2 || turn == 3) pixels = flip(pixels, 0);
+  return pixels;
+}
+
+template <typename Work>
+auto on_image(const char* function, const char* path, Work work) {
+  return with_file(function, "read", path, [&] { return work(io::File::to_read(path)); });
+}
+
+void write_pixels(const io::File& file, const io::ImageFormat& format, const array& pixels) {
+  Staging staging;
+  io::write_image(file, format, outgoing("", node_of(pixels), staging));
 }
 
 /// Stands for the file's name in messages.
@@ -77,7 +110,7 @@ array to_grey(const array& pixels) {
 array to_colour(const array& pixels) {
   if (pixels.dims(2) == 1) return tile(pixels, 1, 1, 3);
   if (pixels.dims(2) == 2) return select(range(dim4(1, 1, 4), 2) < 3, pixels.slice(0), pixels.slice(1));
-  return pixels;
+  return pixels.dims(2) > 4 ? pixels.slices(0, 2) : pixels;
 }
 
 /// Guesses from the maximum whether white is 1, 255 or 65535.
@@ -89,35 +122,62 @@ array to_bytes(const array& in) {
   return clamp(levels, 0, 255).as(u8);
 }
 
+array to_levels(const array& in, const io::ImageFormat& format) {
+  return io::holds_bytes(format) ? to_bytes(in) : in.as(f32);
+}
+
 }  // namespace
 
 array loadImage(const char* filename, bool is_color) {
-  const array pixels = read_pixels("loadImage", filename, !is_color).as(f32);
+  const array pixels =
+      on_image("loadImage", filename, [&](const io::File& file) { return read_upright(file, !is_color); });
   return (is_color ? to_colour(pixels) : to_grey(pixels)).copy();
 }
 
-array loadImageNative(const char* filename) { return read_pixels("loadImageNative", filename).copy(); }
+array loadImageNative(const char* filename) { return on_image("loadImageNative", filename, read_stack); }
+
+template <>
+dim_t arrayfuse::countImagePages(const char* path) {
+  return on_image("countImagePages", path,
+                  [](const io::File& file) { return count_pages(*io::open_image(file)); });
+}
+
+template <>
+array arrayfuse::loadImagePage(const char* path, dim_t page) {
+  return on_image("loadImagePage", path, [&](const io::File& file) {
+    const std::unique_ptr<io::ImageReader> reader = io::open_image(file);
+    return read_pages(*reader, page_at(*reader, page), page, 1);
+  });
+}
 
 void saveImage(const char* filename, const array& in) {
   check_one_image("saveImage", in);
   check_keeps_imaginary("saveImage", in.type(), u8);
-  write_pixels("saveImage", filename, to_bytes(in));
+  with_file("saveImage", "write", filename, [&] {
+    const io::ImageFormat& format = io::image_format_of(filename);
+    io::replace_file(filename,
+                     [&](const io::File& file) { write_pixels(file, format, to_levels(in, format)); });
+  });
 }
 
 void saveImageNative(const char* filename, const array& in) {
-  check_one_image("saveImageNative", in);
-  if (in.type() != u8 && in.type() != u16 && in.type() != f32)
-    fail(AF_ERR_TYPE,
-         "saveImageNative: needs u8, u16 or f32, but got {}; convert it with as(u8), or use saveImage",
-         in.type());
-  write_pixels("saveImageNative", filename, in);
+  if (const Shape shape = node_of(in)->shape; in.isempty() || shape.rank() > kDim4Rank)
+    fail(AF_ERR_SIZE, "saveImageNative: needs height x width x channels x pages, but the shape is {}", shape);
+  with_file("saveImageNative", "write", filename, [&] {
+    const io::ImageFormat& format = io::image_format_of(filename);
+    io::replace_file(filename, [&](const io::File& file) { write_pixels(file, format, in); });
+  });
 }
 
 void* saveImageMem(const array& in, imageFormat format) {
   check_one_image("saveImageMem", in);
   check_keeps_imaginary("saveImageMem", in.type(), u8);
-  const auto file = std::make_shared<std::string>(
-      with_file("saveImageMem", "write", kInMemory, [&] { return encode(to_bytes(in), format); }));
+  const auto file = std::make_shared<std::string>(with_file("saveImageMem", "write", kInMemory, [&] {
+    const io::ImageFormat& chosen = io::image_format_of(format);
+    const io::File memory = io::File::holding("");
+    write_pixels(memory, chosen, to_levels(in, chosen));
+    return memory.read_at(0, memory.size());
+  }));
   auto& [mutex, files] = immortal<MemoryFiles>();
   const std::scoped_lock lock(mutex);
   files.emplace(file.get(), file);
@@ -131,10 +191,9 @@ array loadImageMem(const void* handle) {
 
 array loadImageMem(const void* bytes, size_t size) {
   check_pointer("loadImageMem", "the data", bytes);
-  const std::string_view file(static_cast<const char*>(bytes), size);
-  return to_pixels(with_file("loadImageMem", "read", kInMemory, [&] { return io::decode_image(file); }))
-      .as(f32)
-      .copy();
+  return with_file("loadImageMem", "read", kInMemory, [&] {
+    return read_upright(io::File::holding({static_cast<const char*>(bytes), size}), false).copy();
+  });
 }
 
 template <>

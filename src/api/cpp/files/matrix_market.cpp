@@ -18,7 +18,8 @@ using Field = io::MarketMatrix::Field;
 namespace {
 
 array uploaded(const void* data, const dim4& dims, dtype type) {
-  return dims.elements() == 0 ? wrap(graph::empty(type)) : detail::fromMemory(dims, type, data, afHost);
+  return dims.elements() == 0 ? wrap(graph::empty(type, Shape(dims[0], dims[1])))
+                              : detail::fromMemory(dims, type, data, afHost);
 }
 
 array values_as(dtype type, const dim4& dims, const std::vector<std::complex<double>>& values) {
@@ -37,7 +38,7 @@ array values_as(dtype type, const dim4& dims, const std::vector<std::complex<dou
 
 std::vector<std::complex<double>> host_values(const array& in) {
   std::vector<char> bytes(in.bytes());
-  in.host(bytes.data());
+  if (!bytes.empty()) in.host(bytes.data());
   const dtype type = in.type();
   std::vector<std::complex<double>> values;
   values.reserve(in.elements());
@@ -70,7 +71,7 @@ template <>
 array arrayfuse::loadMatrixMarket(const char* file, dtype type) {
   check_floating("loadMatrixMarket", "the type", checked_type("loadMatrixMarket", type));
   return with_file("loadMatrixMarket", "read", file, [&] {
-    const io::MarketMatrix matrix = io::parse_matrix_market(io::read_file(file));
+    const io::MarketMatrix matrix = io::read_matrix_market(io::File::to_read(file));
     if (matrix.field == Field::Complex) type = complex_type(type);
     if (!matrix.is_sparse) return values_as(type, {matrix.rows, matrix.columns}, matrix.values);
     const dim_t count = std::ssize(matrix.values);
@@ -84,11 +85,14 @@ array arrayfuse::loadMatrixMarket(const char* file, dtype type) {
 template <>
 void arrayfuse::saveMatrixMarket(const char* file, const array& matrix, const char* qualifiers) {
   check_pointer("saveMatrixMarket", "the qualifiers", qualifiers);
-  if (matrix.isempty() || matrix.numdims() > 2)
-    fail(AF_ERR_SIZE, "saveMatrixMarket: needs one matrix with elements, but the shape is {}",
-         outline_of(matrix)->shape);
+  if (const Shape shape = outline_of(matrix)->shape; shape.rank() > 2)
+    fail(AF_ERR_SIZE, "saveMatrixMarket: needs one matrix, but the shape is {}", shape);
   with_file("saveMatrixMarket", "write", file, [&] {
-    io::replace_file(file, io::print_matrix_market(on_host(matrix), qualifiers, matrix.issingle()));
+    io::replace_file(file, [&](const io::File& to) {
+      io::TextWriter writer(to, file);
+      io::write_matrix_market(writer, on_host(matrix), qualifiers, matrix.issingle());
+      writer.finish();
+    });
   });
 }
 
