@@ -13,6 +13,7 @@ option(AF_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(AF_BUILD_CUDA "Build the CUDA backend, if there is a CUDA toolkit" ON)
 option(AF_BUILD_OPENCL "Build the OpenCL backend, if there are OpenCL headers" ON)
 option(AF_BUILD_DIST "Build af::dist, if there is an MPI" ON)
+option(AF_BUILD_FORMATS "Build the modules for file formats, such as HDF5, whose libraries are found" ON)
 option(AF_INSTALL_ARRAYFIRE_COMPAT "Also provide ArrayFire's library names and CMake package" OFF)
 option(AF_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -77,7 +77,9 @@ def run_step(library: str, verb: str, path: Path) -> None:
     seconds = time.perf_counter() - start
     with path.open("rb") as file:
         os.fsync(file.fileno())
-    print(seconds, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9)
+    print(
+        seconds, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    )
 
 
 def measure(library: str, verb: str, path: Path) -> list[float]:
@@ -92,7 +94,9 @@ def compare(library: str, folder: Path) -> None:
         path = folder / f"benchmark.{extension}"
         for verb in ("save", "load"):
             rounds = [(measure(library, verb, path), measure("", verb, path)) for _ in range(ROUNDS)]
-            ours, theirs = ([min(each) for each in zip(*side, strict=True)] for side in zip(*rounds, strict=True))
+            ours, theirs = (
+                [min(each) for each in zip(*side, strict=True)] for side in zip(*rounds, strict=True)
+            )
             synced = f" ({theirs[1]:.2f} s synced)" if verb == "save" else ""
             print(
                 f"{verb} {extension:12} ours {ours[0]:.2f} s, {ours[2]:.2f} GB;",

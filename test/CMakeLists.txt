@@ -61,8 +61,8 @@ file(GLOB topics CONFIGURE_DEPENDS *_test.cpp)
 find_package(PNG QUIET)
 find_package(JPEG QUIET)
 find_package(TIFF 4.5 QUIET)
-if(NOT (PNG_FOUND AND JPEG_FOUND AND TIFF_FOUND AND TARGET arrayfuse-files-gif AND TARGET arrayfuse-files-webp
-    AND TARGET arrayfuse-files-exr AND TARGET arrayfuse-files-stb))
+if(NOT (PNG_FOUND AND JPEG_FOUND AND TARGET arrayfuse-files-tiff AND TARGET arrayfuse-files-gif
+    AND TARGET arrayfuse-files-webp AND TARGET arrayfuse-files-exr AND TARGET arrayfuse-files-stb))
   list(FILTER topics EXCLUDE REGEX /image_io_test.cpp$)
 endif()
 if(NOT (TARGET arrayfuse-files-npz AND TARGET arrayfuse-files-safetensors AND TARGET arrayfuse-files-hdf5

@@ -295,7 +295,7 @@ TEST_F(Csv, AnEmptyCellIsNaNAndATableMayBeEmpty) {
   EXPECT_EQ(read("1,2\n3,4\n"), "/1 2/3 4");
   EXPECT_EQ(read("a;b\n"), "a|b|");
   EXPECT_EQ(af::loadCsv(path, {s32, 0, 0, -1, {}}).dims(), dim4(0, 2));
-  EXPECT_EQ(read(""), "");
+  EXPECT_TRUE(fails_with(AF_ERR_RUNTIME, "it is empty", [&] { read("\n"); }));
 }
 
 TEST_F(Csv, WhatCouldBeMisreadIsRefusedWithItsLine) {

@@ -88,8 +88,9 @@ AF_ADDITION std::vector<std::string> csvColumnNames(const char* path,
 /// take for a formula or a number gets an apostrophe in front, which `csvColumnNames` removes.
 /// \param separator A tab, ';', ',', '|' or ' '.
 /// \param decimal '.' or ',', and not the same as `separator`.
-/// \throws exception `AF_ERR_SIZE` for more than two dimensions or the wrong number of names; `AF_ERR_TYPE`
-/// for a complex array; `AF_ERR_ARG` for other marks; `AF_ERR_RUNTIME` if the file cannot be written.
+/// \throws exception `AF_ERR_SIZE` for more than two dimensions, the wrong number of names, or nothing to
+/// write; `AF_ERR_TYPE` for a complex array; `AF_ERR_ARG` for other marks; `AF_ERR_RUNTIME` if the file
+/// cannot be written.
 AF_ADDITION void saveCsv(const char* path, const array& table,
                          const std::vector<std::string>& names = std::vector<std::string>(),
                          char separator = ',', char decimal = '.');

@@ -109,9 +109,9 @@ class FormFinder {
     return false;
   }
 
-  /// An empty file, or a header alone, is a table without rows.
+  /// A header alone is a table without rows.
   CsvForm without_rows() && {
-    if (header_.empty()) return std::move(form_);
+    if (header_.empty()) fail(AF_ERR_RUNTIME, "it is empty");
     const HeaderRow& last = header_.back();
     form_.separator = separator_of_text(last.text);
     if (options_.header_lines < 0) {

@@ -24,7 +24,7 @@ endforeach()
 
 # Makes arrayfuse-files-NAME of io/modules/NAME*.cpp, if the further arguments are all targets that exist.
 function(add_file_module name title packages)
-  set(is_found ON)
+  set(is_found ${AF_BUILD_FORMATS})
   foreach(library ${ARGN})
     if(NOT TARGET ${library})
       set(is_found OFF)

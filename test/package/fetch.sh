@@ -12,7 +12,7 @@ git -C "$repository" -c user.name=test -c user.email=test@localhost -c commit.gp
 
 "$CMAKE" -S "$here/fetch" -B "$scratch/build" -DARRAYFUSE_URL="file://$repository" \
   -DCONSUMER_SOURCE="$here/consumer/main.cpp" -DCMAKE_CXX_COMPILER_LAUNCHER="$here/fetch/reuse.sh" \
-  -DAF_BUILD_CUDA=OFF -DAF_BUILD_OPENCL=OFF
+  -DAF_BUILD_CUDA=OFF -DAF_BUILD_OPENCL=OFF -DAF_BUILD_FORMATS=OFF
 "$CMAKE" --build "$scratch/build" --parallel 1
 [[ $(ldd "$scratch/build/consumer") == *"=> $scratch/build/"* ]]
 [[ $(clean "$scratch/build/consumer") == 30 ]]

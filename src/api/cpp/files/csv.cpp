@@ -62,7 +62,8 @@ template <>
 void arrayfuse::saveCsv(const char* path, const array& table, const std::vector<std::string>& names,
                         char separator, char decimal) {
   const Shape shape = node_of(table)->shape;
-  if (shape.rank() > 2) fail(AF_ERR_SIZE, "saveCsv: needs one matrix, but the shape is {}", shape);
+  if (shape.rank() > 2 || (table.isempty() && names.empty()))
+    fail(AF_ERR_SIZE, "saveCsv: needs one matrix with elements or names, but the shape is {}", shape);
   if (!names.empty() && std::ssize(names) != shape[1])
     fail(AF_ERR_SIZE, "saveCsv: there are {} names for {} columns", names.size(), shape[1]);
   if (table.iscomplex())
