@@ -8,7 +8,6 @@
 
 #include "api/cpp/files/with_file.h"
 #include "display/parts.h"
-#include "io/file.h"
 #include "io/image_formats.h"
 
 namespace fuse::display {

@@ -24,7 +24,8 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
 bool ends_within_quotes(std::string_view row) {
   for (std::size_t at = 0; (at = row.find('"', at)) != std::string_view::npos; ++at) {
     if (at > 0 && kSeparatorsAndBlanks.find(row[at - 1]) == std::string_view::npos) continue;
-    if ((at = closing_quote(row, at)) == std::string_view::npos) return true;
+    at = closing_quote(row, at);
+    if (at == std::string_view::npos) return true;
   }
   return false;
 }
@@ -88,8 +89,8 @@ void split_cells(std::string_view row, char separator, Cells& cells) {
     while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
     if (is_quoted && cell.size() > 1 && cell.back() == '"') {
       cell = cell.substr(1, cell.size() - 2);
-      while (!cell.empty() && is_blank(cell.front())) cell.remove_prefix(1);
-      while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+      while (cell.starts_with(' ')) cell.remove_prefix(1);
+      while (cell.ends_with(' ')) cell.remove_suffix(1);
     }
     cells.push_back(cell);
   }
@@ -124,7 +125,7 @@ bool resembles_number(std::string_view cell) {
 std::string cell_for_name(std::string_view name) {
   std::string cell = needs_apostrophe(name) ? "'" : "";
   for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
-  return cell.find_first_of(" \t,;|\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
+  return cell.find_first_of(" \t,;|\x1A\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }
 
 std::string name_in_cell(std::string_view cell) {

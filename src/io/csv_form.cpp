@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <ranges>
 
 #include "io/csv.h"
 
@@ -83,13 +84,16 @@ class FormFinder {
     return best;
   }
 
-  char separator_of_text(std::string_view row) {
+  /// The first that stands outside quotes.
+  char separator_of_text(std::string_view row) const {
+    std::string outside;
+    for (bool is_quoted = false; const char c : row) {
+      if (c == '"') is_quoted = !is_quoted;
+      if (!is_quoted) outside += c;
+    }
     const std::string possible = possible_separators(row);
-    const auto found = std::ranges::find_if(possible, [&](char separator) {
-      split_cells(row, separator, cells_);
-      return cells_.size() > 1;
-    });
-    return found != possible.end() ? *found : possible.front();
+    const std::size_t found = possible.find_first_of(outside);
+    return possible[found != std::string::npos ? found : 0];
   }
 
   bool find_first_row() {
@@ -164,12 +168,12 @@ class FormFinder {
   const HeaderRow* row_of_names() {
     const HeaderRow* names = nullptr;
     std::int64_t most_filled = 1;
-    for (auto row = header_.rbegin(); row != header_.rend(); ++row) {
-      const Cells wanted = wanted_cells(row->text, form_.separator);
-      if (!fits_table() && is_comment(row->text)) continue;
+    for (const HeaderRow& row : std::views::reverse(header_)) {
+      const Cells wanted = wanted_cells(row.text, form_.separator);
+      if (!fits_table() && is_comment(row.text)) continue;
       if (!fits_table() || (names != nullptr && std::ranges::any_of(wanted, resembles_number))) break;
       const auto filled = std::ranges::count_if(cells_, [](std::string_view cell) { return !cell.empty(); });
-      if (filled >= most_filled) names = &*row;
+      if (filled >= most_filled) names = &row;
       most_filled = std::max(filled, most_filled);
       // There a title may have the form of the table by chance.
       if (widest_.cells == 1 || form_.separator == ' ') break;

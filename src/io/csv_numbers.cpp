@@ -26,7 +26,7 @@ void write_rows(TextWriter& writer, const Outgoing& table, char separator, char 
     for (std::string_view bytes = table.fetch(pieces[piece], true); !bytes.empty();
          bytes.remove_prefix(sizeof(Number))) {
       Number number = 0;
-      std::memcpy(&number, bytes.data(), sizeof number);
+      bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
       std::array<char, 32> text{};
       char* end = std::isnan(number) ? std::ranges::copy(std::string_view("NaN"), text.data()).out
                                      : std::to_chars(text.data(), &text.back(), number).ptr;

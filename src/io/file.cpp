@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <mutex>
 #include <random>
 
@@ -39,7 +40,7 @@ std::optional<struct stat> status_of_target(const char* path) {
   return status;
 }
 
-bool add_name(const File& file, const fs::path& name) {
+bool add_name(const File& file, const std::string& name) {
   return linkat(AT_FDCWD, file.path().c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
@@ -166,9 +167,9 @@ bool has_extension(std::string_view path, std::string_view extension) {
          strncasecmp(&path[path.size() - extension.size()], extension.data(), extension.size()) == 0;
 }
 
-void publish(const fs::path& target, const fs::path& aside, mode_t mode,
+void publish(const std::string& target, const std::string& aside, mode_t mode,
              const std::function<void(const File&)>& fill) {
-  const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
+  const fs::path folder = fs::path(target).parent_path() / ".";
   std::optional<File> unnamed = File::try_open(folder.c_str(), O_RDWR | O_TMPFILE, mode);
   const bool is_unnamed = unnamed && access(unnamed->path().c_str(), F_OK) == 0;
   const File file = is_unnamed ? *std::move(unnamed) : File(aside.c_str(), O_RDWR | O_CREAT | O_EXCL, mode);

@@ -4,7 +4,6 @@
 #include <sys/types.h>
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -64,7 +63,7 @@ bool has_extension(std::string_view path, std::string_view extension);
 /// a killed process leaves nothing behind.
 /// \param aside A free name in the same folder. Replacing a file needs it for an instant, and a file system
 /// that has no unnamed files needs it throughout.
-void publish(const std::filesystem::path& target, const std::filesystem::path& aside, mode_t mode,
+void publish(const std::string& target, const std::string& aside, mode_t mode,
              const std::function<void(const File&)>& fill);
 
 /// A file that exists is either replaced whole or left as it was. It keeps its permissions, and a symbolic

@@ -51,9 +51,10 @@ bool read_fortran_or_tiny(std::string_view word, Real& number) {
 }  // namespace
 
 LineReader::LineReader(const File& file) : file_(file) {
-  const std::string start = file.read_at(0, 3);
+  const std::string start = file.read_at(0, 10);
   if (start.starts_with("\x1F\x8B")) packing_ = Packing::Gzip;
-  if (start == "BZh") packing_ = Packing::Bzip2;
+  // A header of a table could start with those three letters, so the signature of a block must follow.
+  if (start.starts_with("BZh") && start.ends_with("1AY&SY")) packing_ = Packing::Bzip2;
   read_more();
   if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) {
     while (read_more()) continue;

@@ -11,6 +11,7 @@
 #include <ImfVersion.h>
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "io/codec.h"
@@ -186,10 +187,11 @@ void write(const File& file, const Outgoing& image) {
     Imf::Header header(static_cast<int>(page.width), static_cast<int>(page.height));
     for (const std::string& name : names) header.channels().insert(name, Imf::Channel(pixel_type(page.type)));
     Imf::OutputFile writer(output, header, 0);
-    for_each_band(image, 0, kBandRows, [&](std::int64_t top, std::int64_t rows, std::string_view samples) {
-      writer.setFrameBuffer(band_at({0, static_cast<int>(top)}, rows, page, names, samples.data()));
-      writer.writePixels(static_cast<int>(rows));
-    });
+    for_each_band(
+        image, 0, kBandRows, [&](std::int64_t top, std::int64_t rows, std::span<const char> samples) {
+          writer.setFrameBuffer(band_at({0, static_cast<int>(top)}, rows, page, names, samples.data()));
+          writer.writePixels(static_cast<int>(rows));
+        });
   });
 }
 

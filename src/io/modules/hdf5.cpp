@@ -207,7 +207,8 @@ std::optional<std::uint64_t> add_dataset(hid_t file, const Outgoing& array, bool
   }
   const Pieces pieces(entry, array.shape);
   for (std::int64_t number = 0; number < pieces.count(); ++number)
-    transfer_box(H5Dwrite, dataset, type, pieces[number], array.fetch(pieces[number], true).data());
+    transfer_box(H5Dwrite, dataset, type, pieces[number],
+                 std::span<const char>(array.fetch(pieces[number], true)).data());
   checked(H5Dflush(dataset));
   return std::nullopt;
 }

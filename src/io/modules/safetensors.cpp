@@ -40,7 +40,7 @@ Tensor parse_tensor(const char* key, json_t* fields) {
   json_int_t begin = 0, end = 0;
   if (json_unpack(fields, "{s:s, s:o, s:[II!]}", "dtype", &type, "shape", &shape, "data_offsets", &begin,
                   &end) != 0 ||
-      !json_is_array(shape) || begin < 0 || end < begin)
+      json_typeof(shape) != JSON_ARRAY || begin < 0 || end < begin)
     fail(AF_ERR_ARG, "the tensor '{}' lacks a sound dtype, shape or data_offsets", key);
   Tensor tensor{key, type, {}, static_cast<std::uint64_t>(begin), static_cast<std::uint64_t>(end)};
   for (std::size_t axis = 0; axis < json_array_size(shape); ++axis) {
@@ -61,7 +61,8 @@ struct Header {
     const std::string text = file.read_at(kLengthBytes, length);
     json_error_t error{};
     json.reset(json_loadb(text.data(), text.size(), JSON_REJECT_DUPLICATES, &error));
-    if (!json_is_object(json.get())) fail(AF_ERR_ARG, "its header is not a JSON object: {}", error.text);
+    if (!json || json_typeof(json.get()) != JSON_OBJECT)
+      fail(AF_ERR_ARG, "its header is not a JSON object: {}", error.text);
     for (void* at = json_object_iter(json.get()); at != nullptr; at = json_object_iter_next(json.get(), at))
       if (const char* const key = json_object_iter_key(at); key != kMetadata)
         tensors.push_back(parse_tensor(key, json_object_iter_value(at)));

@@ -13,7 +13,7 @@
 #include <stb/stb_image_write.h>
 
 #include <algorithm>
-#include <exception>
+#include <cmath>
 #include <span>
 
 #include "io/module.h"
@@ -119,7 +119,7 @@ std::string encode_tga(const Bitmap& bitmap) {
 std::string encode_hdr(const Bitmap& bitmap) {
   const std::span samples(reinterpret_cast<const float*>(bitmap.data()), bitmap.shape().elements());
   for (const float sample : samples)
-    if (!(sample >= 0 && sample < 0x1p127F))
+    if (std::isnan(sample) || sample < 0 || sample >= 0x1p127F)
       fail(AF_ERR_ARG, "HDR holds values from 0 to 1.7e38, but one is {}; save it as EXR", sample);
   return encode<stbi_write_hdr_to_func>(bitmap, samples.data());
 }

@@ -221,6 +221,6 @@ std::unique_ptr<ImageReader> open(const File& file, bool /*prefers_luma*/) {
 
 const fuse::backend::VendorCalls* arrayfuse_vendor_calls() {
   using namespace fuse::io;
-  static const Exported<Codec> codec({tiff::open, tiff::write});
+  static const Exported<Codec> codec({fuse::io::tiff::open, fuse::io::tiff::write});
   return &codec;
 }

@@ -6,7 +6,6 @@
 #include "api/cpp/elementwise/floating.h"
 #include "api/cpp/files/with_file.h"
 #include "api/cpp/sparse/sparse_matrix.h"
-#include "io/file.h"
 #include "runtime/device_manager.h"
 
 namespace af {
