@@ -2,12 +2,11 @@
 
 Usage: files.py LIBRARY FOLDER, with the path of libarrayfuse.so and a folder on the disk to measure.
 
-Each step runs in a process of its own, so that its peak memory can be told. Both sides load the file that the
-package wrote, from the page cache. Our saves wait for the disk, so a package's save is timed without and with that.
+Each step runs in a process of its own, so that its peak memory can be told. Both sides save a new file, and
+load the one that the package wrote from the page cache. Each figure is the least of several rounds.
 """
 
 import ctypes
-import os
 import resource
 import subprocess
 import sys
@@ -70,16 +69,12 @@ def their_step(verb: str, path: Path) -> Step:
 
 
 def run_step(library: str, verb: str, path: Path) -> None:
-    """Prints the seconds, those until the disk has the file, and the peak in GB. No library means the package."""
+    """Prints the seconds and the peak in GB. No library means the package."""
     step = our_step(library, verb, path) if library else their_step(verb, path)
     start = time.perf_counter()
     _kept = step()
     seconds = time.perf_counter() - start
-    with path.open("rb") as file:
-        os.fsync(file.fileno())
-    print(
-        seconds, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    )
+    print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9)
 
 
 def measure(library: str, verb: str, path: Path) -> list[float]:
@@ -97,10 +92,9 @@ def compare(library: str, folder: Path) -> None:
             ours, theirs = (
                 [min(each) for each in zip(*side, strict=True)] for side in zip(*rounds, strict=True)
             )
-            synced = f" ({theirs[1]:.2f} s synced)" if verb == "save" else ""
             print(
-                f"{verb} {extension:12} ours {ours[0]:.2f} s, {ours[2]:.2f} GB;",
-                f"theirs {theirs[0]:.2f} s{synced}, {theirs[2]:.2f} GB",
+                f"{verb} {extension:12} ours {ours[0]:.2f} s, {ours[1]:.2f} GB;",
+                f"theirs {theirs[0]:.2f} s, {theirs[1]:.2f} GB",
                 flush=True,
             )
         path.unlink()

@@ -228,8 +228,11 @@ int append_record(const File& file, const Outgoing& array) {
   if (old_size == 0) file.write_at(0, file_header(kArrayFireVersion, 0));
   RecordReader reader(file);
   const Bookmark place = next_place(file, reader);
+  file.expect_sync();
   try {
-    file.resize(write_record(file, place.offset, array));
+    // First, so that a limit on the file's size is met before anything is written.
+    file.resize(place.offset + record_header(array).size() + array.bytes() + record_trailer(array).size());
+    write_record(file, place.offset, array);
     // The record exists from the moment that it is counted, so the disk must have it first.
     file.sync();
     file.write_at(0, file_header(std::max(reader.version(), version_for(array)), place.index + 1));

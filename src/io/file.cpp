@@ -156,6 +156,7 @@ void File::resize(std::uint64_t bytes) const {
 }
 
 void File::start_sync(std::uint64_t offset, std::uint64_t count) const {
+  if (!expects_sync_) return;
   // It is only a hint: `sync` reports any failure.
   sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(count), SYNC_FILE_RANGE_WRITE);
 }
@@ -195,8 +196,12 @@ void replace_file(const char* path, const std::function<void(const File&)>& fill
   const fs::path aside = target.parent_path() / fmt::format(".arrayfuse-{:08x}", std::random_device()());
   publish(target, aside, DEFFILEMODE, [&](const File& file) {
     if (old) check(fchmod(file.descriptor(), old->st_mode & ACCESSPERMS) == 0);
+    // Waiting for the disk takes longer than all the rest, and is needed only where an old file is at stake.
+    if (old) file.expect_sync();
     fill(file);
-    file.sync();
+    if (old) return file.sync();
+    // A network file system reports a failed write when a descriptor is closed.
+    check(close(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0)) == 0);
   });
 }
 

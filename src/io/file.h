@@ -45,7 +45,9 @@ class File {
   /// Writes `count` bytes that `source` has at `from`.
   void copy_at(std::uint64_t offset, const File& source, std::uint64_t from, std::uint64_t count) const;
   void resize(std::uint64_t bytes) const;
-  /// Lets the disk start on those bytes, so that `sync` has less to wait for.
+  /// Says that `sync` will be called.
+  void expect_sync() const { expects_sync_ = true; }
+  /// If it will, lets the disk start on those bytes, so that there is less to wait for.
   void start_sync(std::uint64_t offset, std::uint64_t count) const;
   /// Waits until the disk has the contents.
   void sync() const;
@@ -54,6 +56,7 @@ class File {
   explicit File(int descriptor) : descriptor_(descriptor) {}
 
   int descriptor_;
+  mutable bool expects_sync_ = false;
 };
 
 /// Whether `path` ends in `extension`, in either letter case.
@@ -66,8 +69,8 @@ bool has_extension(std::string_view path, std::string_view extension);
 void publish(const std::string& target, const std::string& aside, mode_t mode,
              const std::function<void(const File&)>& fill);
 
-/// A file that exists is either replaced whole or left as it was. It keeps its permissions, and a symbolic
-/// link is followed.
+/// A file that exists is either replaced whole or left as it was, even if the power fails. It keeps its
+/// permissions, and a symbolic link is followed.
 void replace_file(const char* path, const std::function<void(const File&)>& fill);
 
 /// Runs `change` on the file, which starts empty if there was none, while every other thread and process
