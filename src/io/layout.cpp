@@ -8,8 +8,8 @@
 namespace fuse::io {
 namespace {
 
-// `bench/files` sets these. A piece stays in the cache between the file and the array. One that is transposed
-// should still touch the array in long runs, for which it may grow to the largest size.
+// `bench/files.py` measures these. A piece stays in the cache between the file and the array. One that is
+// transposed should still touch the array in long runs, for which it may grow to the largest size.
 constexpr std::int64_t kPieceBytes = 2 << 20, kLargestPieceBytes = 64 << 20, kRunBytes = 512;
 /// Reading across a gap of a page costs less than another call to the system.
 constexpr std::uint64_t kSmallGapBytes = 4096, kGatherBytes = 1 << 16;
