@@ -47,7 +47,7 @@ endfunction()
 
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(Zip QUIET IMPORTED_TARGET libzip>=1.2)
+  pkg_check_modules(Zip QUIET IMPORTED_TARGET libzip>=1.3)
   pkg_check_modules(Jansson QUIET IMPORTED_TARGET jansson>=2.10)
   pkg_check_modules(Hdf5 QUIET IMPORTED_TARGET hdf5>=1.10.7)
   pkg_check_modules(Webp QUIET IMPORTED_TARGET libwebp libwebpdemux)

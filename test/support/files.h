@@ -17,11 +17,11 @@ inline std::string contents_of(const std::filesystem::path& path) {
   return contents.str();
 }
 
-/// What this process has read from files and written to them, or 0 if the system does not count that.
+/// What this thread has read from files and written to them, or 0 if the system does not count that.
 inline std::int64_t bytes_moved() {
   std::string label;
   std::int64_t read = 0, written = 0;
-  std::ifstream("/proc/self/io") >> label >> read >> label >> written;
+  std::ifstream("/proc/thread-self/io") >> label >> read >> label >> written;
   return read + written;
 }
 

@@ -18,7 +18,7 @@ namespace {
 /// Pieces that are on their way take at most this share of the array's size, or else there is only one.
 constexpr std::int64_t kArrayToPieces = 6;
 
-bool is_in_host_memory(const Node& node) { return node.device->backend == AF_BACKEND_CPU; }
+bool is_host(const Device& device) { return device.backend == AF_BACKEND_CPU; }
 
 char* host_address(const Node& node) { return std::bit_cast<char*>(address_of(node)); }
 
@@ -84,20 +84,33 @@ void read_on_host(const Node& whole, const io::Entry& entry, const io::Box& part
   if (failure) std::rethrow_exception(failure);
 }
 
-void read_and_upload(const NodePtr& whole, const io::Entry& entry, const io::Box& part, const ReadBox& read) {
+Device& device_for(af_dtype type) {
+  Device& device = active_device();
+  graph::check_supported(device, type);
+  release_pinned_memory();
+  return device;
+}
+
+NodePtr read_and_upload(Device& device, const io::Entry& entry, const io::Box& part, const ReadBox& read) {
   const io::Pieces pieces(entry, part.shape);
   Staging staging;
-  for (std::int64_t number = 0; number < pieces.count(); ++number) {
-    const io::Box piece = pieces[number];
-    char* const bytes = staging.at_least(pieces.bytes());
-    read(within(part, piece), bytes);
-    fill_box(whole, piece, entry.row_major, bytes);
+  char* const bytes = staging.at_least(pieces.bytes());
+  // Most small arrays so need no kernel.
+  if (pieces.count() == 1 && (!entry.row_major || part.shape.is_vector())) {
+    read(part, bytes);
+    return upload(device, entry.type, part.shape, bytes);
   }
+  NodePtr whole = uninitialised(device, entry.type, part.shape);
+  for (std::int64_t number = 0; number < pieces.count(); ++number) {
+    read(within(part, pieces[number]), bytes);
+    fill_box(whole, pieces[number], entry.row_major, bytes);
+  }
+  return whole;
 }
 
 std::string_view fetch_box(const NodePtr& node, const io::Box& box, bool row_major, Staging& staging) {
   const std::size_t size = box.shape.elements() * size_of(node->type);
-  if (!is_in_host_memory(*node)) {
+  if (!is_host(*node->device)) {
     char* const bytes = staging.at_least(size);
     download(reversed_if(row_major, graph::view(node, box.shape, {.offset = box.first})), bytes);
     return {bytes, size};
@@ -114,11 +127,10 @@ std::string_view fetch_box(const NodePtr& node, const io::Box& box, bool row_maj
 
 NodePtr read_in_pieces(const io::Entry& entry, const io::Box& part, const ReadBox& read) {
   if (part.shape.elements() == 0) return graph::empty(entry.type, part.shape);
-  NodePtr whole = array_to_fill(entry.type, part.shape);
-  if (is_in_host_memory(*whole))
-    read_on_host(*whole, entry, part, read);
-  else
-    read_and_upload(whole, entry, part, read);
+  Device& device = device_for(entry.type);
+  if (!is_host(device)) return read_and_upload(device, entry, part, read);
+  NodePtr whole = uninitialised(device, entry.type, part.shape);
+  read_on_host(*whole, entry, part, read);
   return whole;
 }
 
@@ -136,14 +148,11 @@ io::Outgoing outgoing(std::string key, const NodePtr& node, Staging& staging) {
 }
 
 NodePtr array_to_fill(af_dtype type, const Shape& shape) {
-  Device& device = active_device();
-  graph::check_supported(device, type);
-  release_pinned_memory();
-  return uninitialised(device, type, shape);
+  return uninitialised(device_for(type), type, shape);
 }
 
 void fill_box(const NodePtr& whole, const io::Box& box, bool row_major, const char* bytes) {
-  if (is_in_host_memory(*whole))
+  if (is_host(*whole->device))
     return io::strided_copy(box.shape, size_of(whole->type), bytes, io::strides_of(box.shape, row_major),
                             host_address(*whole) + offset_of(*whole, box), whole->stored()->strides);
   Shape in_file = box.shape;
