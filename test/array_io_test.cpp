@@ -242,7 +242,11 @@ std::int64_t peak_of(const std::function<void()>& work) {
 }
 
 TEST_F(Npy, NeitherSavingNorLoadingMakesASecondCopy) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer has its own memory";
+#endif
   if (af::getActiveBackend() != AF_BACKEND_CPU) GTEST_SKIP() << "a driver has its own buffers";
+  if (!std::ofstream("/proc/self/clear_refs")) GTEST_SKIP() << "the system cannot measure a peak afresh";
   const array large = af::constant(1, 4096, 4096).copy();
   af::sync();
   EXPECT_LT(peak_of([&] { af::saveNpy(path, large, true); }), large.bytes() * 0.3);

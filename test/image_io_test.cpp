@@ -32,7 +32,7 @@ using namespace std::string_literals;
 /// Height x width x channels, in an array's order.
 struct Picture {
   template <typename Sample>
-  Picture(const dim4& shape, Sample sample) : dims(shape) {
+  Picture(const dim4& shape, const Sample& sample) : dims(shape) {
     for (int channel = 0; channel < dims[2]; ++channel)
       for (int x = 0; x < dims[1]; ++x)
         for (int y = 0; y < dims[0]; ++y) values.push_back(sample(y, x, channel));
