@@ -173,7 +173,7 @@ TEST(Interior, IsUpdatedWithOneWriteOfTheArray) {
 }
 
 TEST(ScatterAdd, StoresNothingAsLargeAsItsTerms) {
-  constexpr int kTerms = 50000, kBins = 300;
+  constexpr int kTerms = 500000, kBins = 300;
   const std::vector<float> terms = test::noise(kTerms), places = test::noise(kTerms, 1);
   const array values = test::from_vector(terms), indices = (test::from_vector(places).as(s32) * 3).copy();
   array bins = af::constant(1, kBins);
@@ -203,6 +203,21 @@ TEST(ScatterAdd, KeepsEachPlacesDigitsAndItsInfinities) {
   tiny(0) = 1;
   af::scatter(one, af::constant(0, 1 << 20, s32), tiny, 0, AF_BINARY_ADD);
   EXPECT_DOUBLE_EQ(one.scalar<double>(), 1 + 0x1p-40);
+}
+
+TEST(ScatterAdd, IsExactForTermsOfEveryExponent) {
+  std::vector<float> terms;
+  std::vector<int> places;
+  for (int exponent = -149; exponent < 127; ++exponent)
+    for (const float factor : {1.0F, -2.0F, 1.0F, 1.0F}) {
+      terms.push_back(std::ldexp(factor, exponent));
+      places.push_back(exponent + 149);
+    }
+  array sums = af::constant(0, places.back() + 1);
+  af::scatter(sums, test::from_vector(places), test::from_vector(terms), 0, AF_BINARY_ADD);
+  const std::vector<float> found = to_vector<float>(sums);
+  for (int place = 0; place <= places.back(); ++place)
+    EXPECT_EQ(found[place], std::ldexp(1.0F, place - 149)) << place;
 }
 
 TEST(ScatterAdd, AddsEachOfManyTermsOnce) {
