@@ -137,7 +137,7 @@ NodePtr read_in_pieces(const io::Entry& entry, const io::Box& part, const ReadBo
 io::Outgoing outgoing(std::string key, const NodePtr& node, Staging& staging) {
   if (node->elements == 0) return {std::move(key), node->type, node->shape, nullptr};
   if (graph::Recorder* const recorder = graph::Recorder::following({&node, 1}))
-    recorder->note_host_read(*node);
+    recorder->note_host_read(*node, nullptr);
   jit::check_has_value(*node);
   const NodePtr stored = graph::unalias(node);
   evaluate(stored);
