@@ -14,9 +14,10 @@ set(cuda AF_BACKEND=cuda)
 set(opencl AF_BACKEND=opencl POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)
 set(frames AF_DISABLE_GRAPHICS=1 AF_WINDOW_OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/frames)
 set(AF_REQUIRED_BACKENDS cpu CACHE STRING "The backends whose tests fail, and are not skipped, if they cannot start")
-# PoCL takes half a second to compile a kernel, so the other topics run on OpenCL only with `ctest -C Whole`.
-set(always_on_opencl bad_indices compile derivatives dlpack edge_values example_crop_kernel fusion interop memory opencl programs random_programs
-  runtime stream large_tiles)
+# These test the scheduler's GPU path and the backend itself. PoCL takes most of a second to compile a kernel, and the
+# other topics have over ten thousand, so those run on OpenCL only with `ctest -C Whole`.
+set(always_on_opencl bad_indices compile derivatives dlpack edge_values example_crop_kernel fusion indexing interop
+  large_tiles laziness memory opencl programs random_programs reductions runtime shape stream tiling user_reduction)
 # These mostly test portable kernels and vendors' calls, which are the same on both CPU tiers.
 set(seldom_compiled archives batches c_numerics derivative_rules fft image_regions lapack large_matrices matmul network solvers sparse spectra vision)
 

@@ -1,6 +1,7 @@
 /// \file
 /// Files of named arrays, tables of numbers, and the pages of an image file. ArrayFire has none of this, so
 /// only `<arrayfuse.h>` includes it. docs/files.md describes the formats and their limits.
+/// \ingroup files
 #pragma once
 
 #include <af/array.h>
