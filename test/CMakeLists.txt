@@ -16,15 +16,18 @@ set(frames AF_DISABLE_GRAPHICS=1 AF_WINDOW_OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/fr
 set(AF_REQUIRED_BACKENDS cpu CACHE STRING "The backends whose tests fail, and are not skipped, if they cannot start")
 # These test the scheduler's GPU path and the backend itself. PoCL takes most of a second to compile a kernel, and the
 # other topics have over ten thousand, so those run on OpenCL only with `ctest -C Whole`.
-set(always_on_opencl bad_indices compile derivatives dlpack edge_values example_crop_kernel fusion indexing interop
+set(always_on_opencl bad_indices derivatives dlpack edge_values example_crop_kernel fusion indexing interop
   large_tiles laziness memory opencl programs random_programs reductions runtime shape stream tiling user_reduction)
 # These mostly test portable kernels and vendors' calls, which are the same on both CPU tiers.
-set(seldom_compiled archives batches c_numerics derivative_rules fft image_regions lapack large_matrices matmul network solvers sparse spectra vision)
+set(seldom_compiled archives batches c_numerics derivative_rules example_feature_matching fft image_regions lapack
+  large_matrices matmul network solvers sorting sparse spectra vision)
+# The interpreter takes over a minute for this.
+set(seldom_interpreted example_wave_inversion)
 
 # Runs a command on one backend or tier, as NAME.BACKEND.
 function(add_test_on backend name)
   if((backend STREQUAL "opencl" AND NOT name IN_LIST always_on_opencl)
-      OR (backend STREQUAL "compiled" AND name IN_LIST seldom_compiled))
+      OR name IN_LIST seldom_${backend})
     set(only CONFIGURATIONS Whole)
   endif()
   # These need up to 45 GB of memory.

@@ -211,6 +211,16 @@ TEST(Repeat, FollowsAStepThatCountsOnTheHost) {
   EXPECT_EQ(af::repeat(1000, add_time, af::constant(0, 1, s32)).scalar<int>(), 500500);
 }
 
+TEST(Repeat, FollowsASettingThatOnlyARoutineHolds) {
+  int turn = 0;
+  // The one sample falls into the upper bin until the range has grown past twice its value.
+  const array sample = af::constant(150.25, 1).copy();
+  const auto count_upper = [&](const array& total) {
+    return total + af::histogram(sample + 0 * total, 2, 0, 200 + turn++)(1).as(f32);
+  };
+  EXPECT_EQ(af::repeat(700, count_upper, af::constant(0, 1)).scalar<float>(), 101);
+}
+
 TEST(Repeat, DrawsInEachStepAndKeepsItsState) {
   const array walks =
       af::repeat(400, [](const array& x) { return x + af::randn(2000); }, af::constant(0, 2000));

@@ -176,6 +176,19 @@ TEST(Derivatives, RefuseANumberThatComesBackFromTheHost) {
   EXPECT_THAT(to_doubles(af::gradient(halved)(from_vector<float>({8}))), ElementsAre(0.125));
 }
 
+TEST(Derivatives, TellTheFunctionsOwnNumbersFromThoseThatItReads) {
+  const auto capped = [](array y) {
+    for (int turn = 0; turn < 3 && af::max<double>(y) < 100; ++turn) y = af::min(y * 2, af::Pi);
+    return total(y);
+  };
+  EXPECT_THAT(to_doubles(af::gradient(capped)(from_vector<double>({0.25, 5}))), ElementsAre(8, 0));
+  const auto printing = [](const array& y) {
+    af::freeHost(af::toString("y", y));
+    return total(y * y * 2.0F);
+  };
+  EXPECT_THAT(to_doubles(af::gradient(printing)(one_two_three())), ElementsAre(4, 8, 12));
+}
+
 TEST(Derivatives, OfARecordingTakeNoLaunchesOfTheirOwn) {
   constexpr int kSteps = 60;
   const auto loss = [](array u) {

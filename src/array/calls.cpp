@@ -68,9 +68,11 @@ Rule join_rule(int axis) {
 }  // namespace
 
 NodePtr call_routine(const char* name, const Routine::Result& result, std::initializer_list<NodePtr> operands,
-                     std::function<void(Routine::Nodes in, const NodePtr& out)> write) {
+                     std::function<void(Routine::Nodes in, const NodePtr& out)> write,
+                     std::vector<double> numbers) {
   auto write_first = [write = std::move(write)](Routine::Nodes in, Routine::Nodes out) { write(in, out[0]); };
-  return graph::call(*(*operands.begin())->device, {name, {result}, std::move(write_first)}, operands)
+  return graph::call(*(*operands.begin())->device,
+                     {name, {result}, std::move(write_first), false, std::move(numbers)}, operands)
       .front();
 }
 

@@ -19,7 +19,8 @@ T* data_of(const NodePtr& node) {
 
 /// The one result of a routine, on the device of its first operand.
 NodePtr call_routine(const char* name, const Routine::Result& result, std::initializer_list<NodePtr> operands,
-                     std::function<void(Routine::Nodes in, const NodePtr& out)> write);
+                     std::function<void(Routine::Nodes in, const NodePtr& out)> write,
+                     std::vector<double> numbers = {});
 
 /// For a `function` with steps on the host, on operands that `await_call`: each call of the compiled function
 /// then runs it on their values. It gives those `results`.

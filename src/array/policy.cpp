@@ -240,9 +240,11 @@ PinnedMemory find_pinned_memory() {
 
 [[gnu::cold]] void review_memory() {
   state.low_water = Buffer::bytes_gained();
-  // A program that keeps gaining memory, as a derivative's does, is looked at less and less often.
-  state.review_gap =
-      static_cast<std::int64_t>(kLeastReviewedBytes) + std::max<std::int64_t>(state.low_water, 0) / 32;
+  // A program that keeps gaining memory, as a derivative's does, is looked at less often. There is a limit,
+  // as a thread whose arrays end on another seems to gain for ever.
+  constexpr std::int64_t kWidestGap = 32 << 20;
+  state.review_gap = static_cast<std::int64_t>(kLeastReviewedBytes) +
+                     std::clamp<std::int64_t>(state.low_water / 32, 0, kWidestGap);
   if (state.manual_eval) return;
   PinnedMemory pinned = find_pinned_memory();
   state.review_gap += static_cast<std::int64_t>(pinned.nodes_seen() * kBytesPerReviewedNode);

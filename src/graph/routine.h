@@ -31,6 +31,8 @@ struct Routine {
   /// If so, an operand may have any strides that are not negative, and may be a pending `Conjugate` of a
   /// stored node. Otherwise it is dense.
   bool takes_strides = false;
+  /// The user's numbers that `run` holds. Two traces do the same only if these are equal too.
+  std::vector<double> numbers{};
 
   /// Its results, which cost nothing more once one of them is computed. `graph::call` sets it.
   std::vector<std::weak_ptr<Node>> nodes{};

@@ -1,6 +1,7 @@
 #include "transforms/compile.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_set>
 
 #include "array/checks.h"
@@ -103,6 +104,8 @@ Compiled::Operations::Operations(NodeList results, const NodeList& placeholders)
   jit::Snapshot snapshot(*results.front()->device, results, jit::Snapshot::Runs::Many);
   key = std::move(snapshot.key);
   numbers = std::move(snapshot.slots);
+  for (const auto& [place, routine] : snapshot.routines)
+    for (const double number : routine->numbers) numbers.push_back(std::bit_cast<std::uint64_t>(number));
   for (const jit::Snapshot::Entry& entry : snapshot.entries) {
     const Stored* const storage = entry.node->stored();
     if (storage == nullptr) continue;

@@ -32,16 +32,16 @@ void HostReads::add(double number, af_dtype type, NodePtr source) {
 
 NodePtr HostReads::source_of(double number, af_dtype type) {
   const double size = std::abs(number);
-  if (reads_.empty() || !std::isnormal(size)) return nullptr;
-  const bool may_be_literal = is_round(size);
+  if (!std::isnormal(size) || literals_.contains(size)) return nullptr;
+  const bool may_be_literal = !reads_.empty() && is_round(size);
   const auto found = std::ranges::find_if(reads_, [&](const Read& read) {
-    if (may_be_literal) return type == read.type && size == read.size && !literals_.contains(size);
+    if (may_be_literal) return type == read.type && size == read.size;
     if (is_round(read.size)) return false;
     return is_double(type) && is_double(read.type) ? follows_from<double>(read.size, size)
                                                    : follows_from<float>(read.size, size);
   });
   if (found != reads_.end()) return found->source;
-  if (may_be_literal) literals_.insert(size);
+  literals_.insert(size);
   return nullptr;
 }
 

@@ -33,7 +33,7 @@ class HostReads {
   };
 
   std::deque<Read> reads_;
-  /// Round numbers that the function used before it read them, and that are therefore its own.
+  /// Numbers that the function used before it read them, and that are therefore its own.
   std::unordered_set<double> literals_;
 };
 

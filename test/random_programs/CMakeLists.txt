@@ -13,10 +13,10 @@ foreach(program random_programs random_programs_with_fault)
   target_link_libraries(${program} PRIVATE random_program_objects)
 endforeach()
 
-# About a minute in all.
-add_test_on(interpreted random_programs random_programs 0 3000)
-add_test_on(compiled random_programs random_programs 1000000 50)
-add_test_on(opencl random_programs random_programs 2000000 20)
+# These counts take about half a minute each.
+add_test_on(interpreted random_programs random_programs 0 2000)
+add_test_on(compiled random_programs random_programs 1000000 15)
+add_test_on(opencl random_programs random_programs 2000000 3)
 add_test_on(cuda random_programs random_programs 3000000 50)
 
 add_test_on(interpreted planted_fault random_programs_with_fault 0 1000)

@@ -9,6 +9,7 @@
 #include "api/cpp/sparse/sparse_matrix.h"
 #include "array/checks.h"
 #include "array/storage.h"
+#include "graph/recorder.h"
 
 namespace af {
 
@@ -42,7 +43,7 @@ std::string format(const char* function, const char* label, const array& in, int
   std::string text = fmt::format("{}\n{}\n", label, node_of(in)->shape);
   if (in.isempty()) return text + "<empty>\n";
 
-  const HostBytes elements(node_of(in));
+  const HostBytes elements(graph::unfollowed(node_of(in)));
   const std::string_view bytes = elements.view();
   const Shape& dims = node_of(in)->shape;
   const Shape shown = transpose ? dims.with(0, dims[1]).with(1, dims[0]) : dims;
@@ -92,7 +93,7 @@ std::string entries_text(const Sparse& matrix, int digits) {
                          columns = shown(entries.columns).toVector<int>();
   const dtype type = matrix.outline->type;
   std::vector<char> bytes(rows.size() * size_of(type));
-  shown(entries.values).host(bytes.data());
+  download(graph::unfollowed(node_of(shown(entries.values))), bytes.data());
   std::string text =
       fmt::format("{} {} {}, {} entries", name_of(matrix.storage), type, matrix.shape(), count);
   for (std::size_t i = 0; i < rows.size(); ++i)
@@ -128,7 +129,7 @@ void detail::describe(std::ostream& out, const array& in) {
   const NodePtr shown = in.elements() > kMostShownWhole ? ends_of(node_of(in)) : node_of(in);
   const Shape shape = shown->shape;
   std::vector<char> bytes(shown->elements * size_of(in.type()));
-  download(shown, bytes.data());
+  download(graph::unfollowed(shown), bytes.data());
   std::vector<std::string> cells;
   std::size_t width = 0;
   for (std::size_t at = 0; at < bytes.size(); at += size_of(in.type()))

@@ -7,6 +7,7 @@
 #include "api/cpp/files/transfer.h"
 #include "api/cpp/files/with_file.h"
 #include "api/cpp/images/image.h"
+#include "graph/recorder.h"
 #include "io/image_formats.h"
 
 namespace af {
@@ -116,7 +117,7 @@ array to_colour(const array& pixels) {
 /// Guesses from the maximum whether white is 1, 255 or 65535.
 array to_bytes(const array& in) {
   array levels = in.isdouble() ? in : in.as(f32);
-  const auto brightest = max<double>(levels);
+  const auto brightest = max<double>(wrap(graph::unfollowed(node_of(levels))));
   if (brightest <= 1) levels *= 255;
   if (brightest >= 256 && brightest < 65536) levels /= 257;
   return clamp(levels, 0, 255).as(u8);

@@ -81,7 +81,8 @@ NodePtr shift_to_means(const NodePtr& pixels, std::int64_t radius, T range, unsi
         *out->device, {out->elements / kChannels, 32.0 * radius * radius * steps}, out->shape[0],
         out->shape[1], radius, range * range, steps, data_of<T>(in[0]), data_of<T>(out));
   };
-  return call_routine("mean_shift", {pixels->type, pixels->shape}, {pixels}, shift);
+  return call_routine("mean_shift", {pixels->type, pixels->shape}, {pixels}, shift,
+                      {static_cast<double>(radius), range, static_cast<double>(steps)});
 }
 
 struct Diffusion {

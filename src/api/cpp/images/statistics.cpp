@@ -7,6 +7,7 @@
 #include "api/cpp/images/image.h"
 #include "api/cpp/signal/integer_filters.h"
 #include "array/calls.h"
+#include "graph/recorder.h"
 #include "kernels/histogram.h"
 
 namespace af {
@@ -47,7 +48,8 @@ array count_bins(const NodePtr& values, unsigned bins, double low, double high) 
       launch(kernels::count_bins<T, 0>);
   };
   const NodePtr zeros = graph::constant(&device, u32, shape.with(0, bins).with(1, copies), 0);
-  const NodePtr counts = call_routine("count_bins", {u32, zeros->shape, 1}, {values, zeros}, count);
+  const NodePtr counts =
+      call_routine("count_bins", {u32, zeros->shape, 1}, {values, zeros}, count, {low, high});
   return wrap(graph::reduce(Fold::Sum, counts, 1));
 }
 
@@ -89,7 +91,8 @@ array histogram(const array& in, unsigned bins) {
   const array values = in.isfloating() ? select(is_finite, in, NaN) : in;
   const array least = min<array>(values), greatest = max<array>(values);
   eval(least, greatest);
-  const auto low = min<double>(least), high = max<double>(greatest);
+  const auto low = min<double>(wrap(graph::unfollowed(node_of(least)))),
+             high = max<double>(wrap(graph::unfollowed(node_of(greatest))));
   return low <= high ? histogram(in, bins, low, high) : histogram(in, bins, 0, 0);
 }
 
