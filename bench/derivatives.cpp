@@ -120,7 +120,7 @@ Job repeatedSteps(bool /*large*/) {
 }
 
 template <typename ValueAndGradient>
-Job jobOf(ValueAndGradient both, const Arrays& at) {
+Job jobOf(const ValueAndGradient& both, const Arrays& at) {
   return [both, at] {
     auto [value, results] = both(at);
     results.push_back(value);

@@ -6,6 +6,7 @@ The static analyzer is too slow for whole units, so it takes the changed source 
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -26,6 +27,12 @@ class Unit:
     source: Path
     flags: list[str]
     inputs: set[Path]  # Empty if it has not been built.
+
+    def flags_for(self, file: Path) -> list[str]:
+        """A file may use the names of those that come before it in its unit."""
+        members = re.findall(r'#include "(/.*\.cpp)"', self.source.read_text())
+        earlier = members[: members.index(str(file))] if str(file) in members else []
+        return self.flags + [f"-include{member}" for member in earlier]
 
 
 def output_of(*command: str | Path) -> str:
@@ -61,7 +68,7 @@ def commands_for(build: Path, changed: set[Path] | None) -> list[list[str]]:
             checks.append([*TIDY, "-p", str(build), str(unit.source)])
         for file in unit.inputs & changed:
             if file.suffix == ".cpp" and file.is_relative_to(ROOT / "src"):
-                analyses[file] = [*TIDY, *ANALYZER, str(file), "--", *unit.flags]
+                analyses[file] = [*TIDY, *ANALYZER, str(file), "--", *unit.flags_for(file)]
     print(f"clang-tidy: checking {len(checks)} units, and analysing {len(analyses)} files", flush=True)
     return checks + list(analyses.values())
 

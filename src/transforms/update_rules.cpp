@@ -38,7 +38,7 @@ NodePtr with_part(const UpdateInPlace& update, NodePtr base, NodePtr part) {
   return graph::reshape(written_in_place(std::move(base), std::move(part), box.map), shape);
 }
 
-Rule::Map pushing(const UpdateInPlace& update) {
+auto pushing(const UpdateInPlace& update) {
   return [update](const Use& use, NodeList tangents) {
     return NodeList{with_part(update, or_zeros(std::move(tangents[0]), use.inputs[0]),
                               or_zeros(std::move(tangents[1]), use.inputs[1]))};

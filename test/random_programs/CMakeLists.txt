@@ -14,7 +14,11 @@ foreach(program random_programs random_programs_with_fault)
 endforeach()
 
 # These counts take about half a minute each.
-add_test_on(interpreted random_programs random_programs 0 2000)
+set(interpreted_count 2000)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(interpreted_count 200)
+endif()
+add_test_on(interpreted random_programs random_programs 0 ${interpreted_count})
 add_test_on(compiled random_programs random_programs 1000000 15)
 add_test_on(opencl random_programs random_programs 2000000 3)
 add_test_on(cuda random_programs random_programs 3000000 50)

@@ -175,7 +175,7 @@ void write(const File& to, const File* old, std::span<const Outgoing> arrays, bo
   to.write_at(0, start);
   for (std::size_t index = 0; index < places.size(); ++index) {
     const Tensor& tensor = header.tensors[index];
-    if (index < kept)
+    if (old != nullptr && index < kept)
       to.copy_at(start.size() + places[index], *old, header.data_offset + tensor.begin,
                  tensor.end - tensor.begin);
     else

@@ -1,6 +1,7 @@
 #include "jit/lower/early_loads.h"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 namespace fuse::jit {
@@ -24,9 +25,9 @@ std::span<ir::Id> lead_with_loads(const ir::Kernel& kernel, std::span<ir::Id> st
   }
   const std::vector<ir::Id> before(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(count));
   bool reads_variable = false;
-  for (auto id = before.rbegin(); id != before.rend(); ++id) {
-    if (!leads[*id]) continue;
-    const ir::Instruction& needed = kernel[*id];
+  for (const ir::Id id : std::views::reverse(before)) {
+    if (!leads[id]) continue;
+    const ir::Instruction& needed = kernel[id];
     reads_variable |= needed.op == ir::Op::Read || needed.op == ir::Op::FirstLane;
     for (const ir::Id operand : {needed.a, needed.b, needed.c, needed.d})
       if (operand != ir::kNone) leads[operand] = true;
