@@ -229,6 +229,15 @@ TEST_F(Npy, LargeArraysOfEachElementSizeAreTransposedWhole) {
   }
 }
 
+TEST_F(Npy, AMatrixThatOutgrowsTheCachesIsTransposedWhole) {
+  for (const af::dtype type : {u8, f32, s64}) {
+    const dim_t rows = 9001 / af::getSizeOf(type), columns = 2503;
+    const array original = af::randu(rows, columns, type);
+    af::saveNpy(path, original, true);
+    EXPECT_TRUE(af::allTrue<bool>(af::loadNpy(path) == original));
+  }
+}
+
 /// By how much `work` raises the memory that the process holds, at its worst.
 std::int64_t peak_of(const std::function<void()>& work) {
   const auto peak = [] {

@@ -1,5 +1,10 @@
 #include "io/strided_copy.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -8,6 +13,8 @@ namespace fuse::io {
 namespace {
 
 constexpr std::int64_t kTileBytes = 16384, kCacheLineBytes = 64, kVectorBytes = 16;
+/// What is spread over more than this has left the caches before anything reads it.
+constexpr std::int64_t kLargestCachedBytes = 16 << 20;
 /// A shorter innermost loop costs more than it saves by going through memory in order.
 constexpr std::int64_t kShortestLoop = 8;
 
@@ -78,36 +85,59 @@ void transpose_square(const char* from, std::int64_t from_step, char* to, std::i
   (std::memcpy(to + to_step * std::int64_t{kLane}, &lines[kLane], kVectorBytes), ...);
 }
 
+/// Writes the whole cache lines of `to` past the caches, which saves reading them first.
+void copy_past_caches(char* to, const char* from, std::int64_t bytes) {
+  std::int64_t done = 0;
+#ifdef __SSE2__
+  done = std::min<std::int64_t>(bytes, -std::bit_cast<std::uintptr_t>(to) % kCacheLineBytes);
+  std::memcpy(to, from, done);
+  for (const std::int64_t end = bytes - (bytes - done) % kCacheLineBytes; done < end; done += kVectorBytes)
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
 /// From rows without gaps to columns without gaps, by way of strips that are one cache line wide. The last
 /// strip and the last square overlap those before, so there must be room for one of each.
 template <typename Word>
 void transpose(std::int64_t rows, std::int64_t columns, const char* from, std::int64_t row_step, char* to,
                std::int64_t column_step) {
   constexpr std::int64_t kBytes = sizeof(Word), kSide = kVectorBytes / kBytes,
-                         kWidth = kCacheLineBytes / kBytes, kMostRows = kTileBytes / kCacheLineBytes;
+                         kWidth = kCacheLineBytes / kBytes, kColumnBytes = kTileBytes / kWidth,
+                         kMostRows = kColumnBytes / kBytes;
   const auto in_steps = [](std::int64_t count, std::int64_t step, const auto& visit) {
     for (std::int64_t at = 0; at < count; at += step) visit(std::min(at, count - step));
   };
   const std::int64_t strips = (rows + kMostRows - 1) / kMostRows, height = (rows + strips - 1) / strips;
+  const bool outgrows_caches = columns * column_step > kLargestCachedBytes;
   alignas(kCacheLineBytes) std::array<char, kTileBytes> strip;
   in_steps(rows, height, [&](std::int64_t top) {
     in_steps(columns, kWidth, [&](std::int64_t left) {
-      for (std::int64_t row = 0; row < height; ++row) {
-        const char* const line = from + (top + row) * row_step + left * kBytes;
-        __builtin_prefetch(line + 2 * kCacheLineBytes);
-        std::memcpy(&strip[row * kCacheLineBytes], line, kCacheLineBytes);
+      in_steps(height, kSide, [&](std::int64_t row) {
+        const char* const lines = from + (top + row) * row_step + left * kBytes;
+        for (std::int64_t line = 0; line < kSide; ++line)
+          __builtin_prefetch(lines + line * row_step + 2 * kCacheLineBytes);
+        for (std::int64_t column = 0; column < kWidth; column += kSide)
+          transpose_square<Word>(lines + column * kBytes, row_step,
+                                 &strip[column * kColumnBytes + row * kBytes], kColumnBytes,
+                                 std::make_index_sequence<kSide>());
+      });
+      for (std::int64_t column = 0; column < kWidth; ++column) {
+        char* const run = to + (left + column) * column_step + top * kBytes;
+        // The processor cannot foresee the next strip's runs, whose ends share their lines with other runs.
+        __builtin_prefetch(run + kWidth * column_step, 1);
+        __builtin_prefetch(run + kWidth * column_step + height * kBytes - 1, 1);
+        if (outgrows_caches)
+          copy_past_caches(run, &strip[column * kColumnBytes], height * kBytes);
+        else
+          std::memcpy(run, &strip[column * kColumnBytes], height * kBytes);
       }
-      for (std::int64_t column = 0; column < kWidth; column += kSide)
-        in_steps(height, kSide, [&](std::int64_t row) {
-          char* const square = to + (left + column) * column_step + (top + row) * kBytes;
-          // The runs are too short for the processor to foresee the next columns.
-          for (std::int64_t next = kSide; row % kWidth == 0 && next < 2 * kSide; ++next)
-            __builtin_prefetch(square + next * column_step, 1);
-          transpose_square<Word>(&strip[row * kCacheLineBytes + column * kBytes], kCacheLineBytes, square,
-                                 column_step, std::make_index_sequence<kSide>());
-        });
     });
   });
+#ifdef __SSE2__
+  if (outgrows_caches) _mm_sfence();
+#endif
 }
 
 template <int kBytes>

@@ -5,6 +5,7 @@
 #include <bit>
 #include <exception>
 #include <mutex>
+#include <ranges>
 
 #include "array/evaluation.h"
 #include "array/storage.h"
@@ -108,6 +109,22 @@ NodePtr read_and_upload(Device& device, const io::Entry& entry, const io::Box& p
   return whole;
 }
 
+/// Copies a `shape` of the elements of `node`. Each worker takes a share of its longest axis.
+void copy_side_by_side(const Node& node, const Shape& shape, const char* from, char* to,
+                       const PerAxis& to_strides) {
+  const int axis = std::ranges::max(std::views::iota(0, kMaxRank), {}, [&](int each) { return shape[each]; });
+  const PerAxis& from_strides = node.stored()->strides;
+  const int size = size_of(node.type);
+  backend::Device& driver = *node.device->driver;
+  const auto workers =
+      std::min<std::int64_t>(shape[axis], driver.workers_for(static_cast<double>(shape.elements())));
+  driver.run_workers(static_cast<int>(workers), [&](int worker) {
+    const std::int64_t first = shape[axis] * worker / workers, end = shape[axis] * (worker + 1) / workers;
+    io::strided_copy(shape.with(axis, end - first), size, from + first * from_strides[axis] * size,
+                     from_strides, to + first * to_strides[axis] * size, to_strides);
+  });
+}
+
 std::string_view fetch_box(const NodePtr& node, const io::Box& box, bool row_major, Staging& staging) {
   const std::size_t size = box.shape.elements() * size_of(node->type);
   if (!is_host(*node->device)) {
@@ -118,8 +135,7 @@ std::string_view fetch_box(const NodePtr& node, const io::Box& box, bool row_maj
   const char* const place = host_address(*node) + offset_of(*node, box);
   if (lies_as_in_file(*node, box, row_major)) return {place, size};
   char* const bytes = staging.at_least(size);
-  io::strided_copy(box.shape, size_of(node->type), place, node->stored()->strides, bytes,
-                   io::strides_of(box.shape, row_major));
+  copy_side_by_side(*node, box.shape, place, bytes, io::strides_of(box.shape, row_major));
   return {bytes, size};
 }
 
