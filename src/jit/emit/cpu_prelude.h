@@ -351,35 +351,51 @@ template <bool SHARED, class E, class A, class X> INLINE void combine_at(E* to, 
 }
 
 // The last step of a sweep goes through a copy, so as not to touch memory past the end.
-static __attribute__((noinline, cold)) void copy_some(void* to, const void* from, i64 bytes) {
+static __attribute__((noinline, cold)) void copy_some(void* to, const void* from, i64 bytes, i64 zeroed) {
+  __builtin_memset(to, 0, zeroed);
   if (bytes > 0) __builtin_memcpy(to, from, bytes);
 }
 INLINE u64 first_bits(i64 count) { return count >= 64 ? ~0ul : count <= 0 ? 0 : (1ul << count) - 1; }
-template <int N, class E> INLINE const E* readable(const E* from, i64 count, void* spare) {
-  if (__builtin_expect(count >= P, 1)) return from;
+INLINE V<i32, 8> first_words(i64 bytes) { return V<i32, 8>{0, 4, 8, 12, 16, 20, 24, 28} < (i32)(bytes < 0 ? 0 : bytes); }
+
+// Fills `to` with `count` elements of E, and with zeros up to COUNT.
+template <int COUNT, class E> INLINE void read_some(u8* to, const E* from, i64 count) {
+  const i64 bytes = count * (i64)sizeof(E);
 #ifdef __AVX512BW__
-  for (i64 done = 0; done < N * P * (i64)sizeof(E); done += 64) {
-    const u64 wanted = first_bits(count * N * (i64)sizeof(E) - done);
+  _Pragma("GCC unroll 4") for (i64 done = 0; done < COUNT * (i64)sizeof(E); done += 64) {
     V<u8, 64> x;
-    asm("vmovdqu8 %1, %0%{%2%}%{z%}" : "=v"(x) : "m"(*(const u8(*)[64])((const u8*)from + done)), "Yk"(wanted));
-    __builtin_memcpy((u8*)spare + done, &x, 64);
+    asm("vmovdqu8 %1, %0%{%2%}%{z%}" : "=v"(x) : "m"(*(const u8(*)[64])((const u8*)from + done)), "Yk"(first_bits(bytes - done)));
+    __builtin_memcpy(to + done, &x, 64);
   }
-#else
-#ifdef __AVX2__
+  return;
+#elif defined(__AVX2__)
   if constexpr (sizeof(E) >= 4) {
-    for (i64 done = 0; done < N * P * (i64)sizeof(E); done += 32) {
-      const i32 left = ((count < 0 ? 0 : count) * N * (i64)sizeof(E) - done) / 4;
-      V<i32, 8> x = V<i32, 8>{0, 1, 2, 3, 4, 5, 6, 7} < left;
+    _Pragma("GCC unroll 4") for (i64 done = 0; done < COUNT * (i64)sizeof(E); done += 32) {
+      V<i32, 8> x = first_words(bytes - done);
       asm("vpmaskmovd %1, %0, %0" : "+x"(x) : "m"(*(const u8(*)[32])((const u8*)from + done)));
-      __builtin_memcpy((u8*)spare + done, &x, 32);
+      __builtin_memcpy(to + done, &x, 32);
     }
-    return (const E*)spare;
+    return;
   }
 #endif
-  copy_some(spare, from, count * N * (i64)sizeof(E));
-#endif
-  return (const E*)spare;
+  copy_some(to, from, bytes, COUNT * sizeof(E));
 }
+template <int COUNT, class E> INLINE void write_some(E* to, const u8* from, i64 count) {
+  const i64 bytes = count * (i64)sizeof(E);
+#ifdef __AVX512BW__
+  _Pragma("GCC unroll 4") for (i64 done = 0; done < COUNT * (i64)sizeof(E); done += 64)
+    asm("vmovdqu8 %1, %0%{%2%}" : "+m"(*(u8(*)[64])((u8*)to + done)) : "v"(read<V<u8, 64>>(from + done)), "Yk"(first_bits(bytes - done)));
+  return;
+#elif defined(__AVX2__)
+  if constexpr (sizeof(E) >= 4) {
+    _Pragma("GCC unroll 4") for (i64 done = 0; done < COUNT * (i64)sizeof(E); done += 32)
+      asm("vpmaskmovd %1, %2, %0" : "+m"(*(u8(*)[32])((u8*)to + done)) : "x"(read<V<i32, 8>>(from + done)), "x"(first_words(bytes - done)));
+    return;
+  }
+#endif
+  copy_some(to, from, bytes, 0);
+}
+
 template <class T, int N, int C, class E> INLINE V<T> load_some(const E* from, i64 count) {
 #ifdef __AVX512BW__
   if constexpr (N == 1 && sizeof(E) == sizeof(T)) {
@@ -388,21 +404,17 @@ template <class T, int N, int C, class E> INLINE V<T> load_some(const E* from, i
     return x;
   }
 #endif
-  u64 spare[2 * P] = {};
-  return load<T, N, C>(readable<N>(from, count, spare));
+  if (__builtin_expect(count >= P, 1)) return load<T, N, C>(from);
+  u8 spare[N * P * sizeof(E) + 63 & -64];
+  read_some<N * P>(spare, from, count * N);
+  return load<T, N, C>((const E*)spare);
 }
 template <class E, class... X> INLINE void store_some(E* to, i64 count, bool streams, X... x) {
   if (__builtin_expect(count >= P, 1)) return store(to, streams, x...);
-  constexpr i64 bytes = sizeof...(x) * sizeof(E);
-  u8 spare[bytes * P + 63 & -64];
+  constexpr int N = sizeof...(x);
+  u8 spare[N * P * sizeof(E) + 63 & -64];
   store((E*)spare, false, x...);
-#ifdef __AVX512BW__
-  for (i64 done = 0; done < bytes * P; done += 64)
-    asm("vmovdqu8 %1, %0%{%2%}" : "+m"(*(u8(*)[64])((u8*)to + done))
-        : "v"(read<V<u8, 64>>(spare + done)), "Yk"(first_bits(count * bytes - done)));
-#else
-  copy_some(to, spare, count * bytes);
-#endif
+  write_some<N * P>(to, spare, count * N);
 }
 
 // For lanes that are known to lie among the W elements from `low` on, as those of a short axis do.
