@@ -52,6 +52,44 @@ TEST(Spectra, CosineTransform) {
   EXPECT_TRUE(af::dct(array()).isempty());
 }
 
+/// The cosine transform of each column, as a matrix.
+array cosine_matrix(int n, bool orthonormal) {
+  std::vector<double> entries;
+  for (int j = 0; j < n; ++j)
+    for (int k = 0; k < n; ++k)
+      entries.push_back((orthonormal ? std::sqrt((k == 0 ? 1.0 : 2.0) / n) : 2) *
+                        std::cos(af::Pi * (k * (2 * j + 1) % (4 * n)) / (2 * n)));
+  return array(n, n, entries.data());
+}
+
+// A CPU takes lines of even length side by side, in groups that may be short of a few.
+TEST(Spectra, CosineTransformsOfManyLinesMatchTheirSums) {
+  const auto check = [](int n, int lines, af::dtype type, bool orthonormal) {
+    const array columns = uniform({n, lines, 2}, n, type);
+    const array expected = af::matmul(cosine_matrix(n, orthonormal), columns.as(f64)).as(type);
+    const double tolerance = type == f32 ? 2e-6 : 1e-14;
+    for (const int dim : {0, 1}) {
+      const auto along = [&](const array& a) { return dim == 0 ? a : a.T(); };
+      EXPECT_TRUE(is_near(af::dct(along(columns), dim, orthonormal), along(expected), tolerance))
+          << n << " " << lines << " " << dim;
+      EXPECT_TRUE(is_near(af::idct(along(expected), dim, orthonormal), along(columns), tolerance))
+          << n << " " << lines << " " << dim;
+    }
+  };
+  check(30, 5, f64, true);
+  if (af::getActiveBackend() == AF_BACKEND_OPENCL) return;  // Each length takes seconds to compile there.
+  for (const int n : {2, 4, 6, 8, 15, 64, 134})
+    for (const af::dtype type : {f32, f64}) check(n, n == 64 ? 301 : 19, type, n % 4 == 0);
+}
+
+TEST(Spectra, CosineTransformsOfManyLinesStayApartAndDifferentiate) {
+  array a = uniform({6, 4}, 9);
+  EXPECT_RULE(af::idct(af::dct(x) * x, 1, true), a);
+  a(2, 1) = af::NaN;
+  EXPECT_TRUE(has_values(af::anyTrue(af::isNaN(af::dct(a)), 0), {0, 1, 0, 0}));
+  EXPECT_TRUE(has_values(af::anyTrue(af::isNaN(af::idct(a, 1)), 1), {0, 0, 1, 0, 0, 0}));
+}
+
 TEST(Spectra, ShortTimeTransform) {
   EXPECT_TRUE(has_values(af::abs(af::stft(samples(), af::hannWindow(4, true, f64), 2)),
                          {1.5, 1.11803398874989, 0.5, 4, 1.4142135623731, 2, 6.25, 2.51246890528022, 1.25,

@@ -12,7 +12,9 @@ namespace fuse::backend {
 /// All that a plan depends on. Elements are dense, with axis 0 fastest, and one signal follows another.
 struct Transform {
   /// The complex side of a real transform has `extents[0] / 2 + 1` elements along axis 0.
-  enum class Kind : std::uint8_t { Forward, Inverse, FromReal, ToReal };
+  /// The cosine transforms, of types II and III, are each other's transposes. They are real and of rank 1,
+  /// and the library has accepted them in `takes_cosines`.
+  enum class Kind : std::uint8_t { Forward, Inverse, FromReal, ToReal, ToCosines, FromCosines };
 
   Kind kind = Kind::Forward;
   bool is_double = false;
@@ -21,8 +23,10 @@ struct Transform {
   std::array<std::int64_t, 3> extents{1, 1, 1};  ///< Each of the first `rank` is above 1.
   std::int64_t signals = 1;
   /// If above 1, each of `signals` stands for so many, whose elements alternate. The transform is then
-  /// complex and of rank 1, and the library has accepted it in `takes_interleaved`.
+  /// one of cosines, or is complex and of rank 1, and the library has accepted it in `takes_interleaved`.
   std::int64_t interleaved = 1;
+  /// Of a cosine transform: the factor of frequency 0's cosine, and that of the others.
+  std::array<double, 2> weights{1, 1};
 
   bool operator==(const Transform&) const = default;
   std::int64_t signal_elements() const { return extents[0] * extents[1] * extents[2]; }
@@ -55,6 +59,8 @@ class Fourier : public VendorCalls {
   virtual bool is_basic() const { return false; }
   /// Whether it transforms these interleaved signals where they lie, faster than they could be moved apart.
   virtual bool takes_interleaved(const Transform& /*transform*/) const { return false; }
+  /// Whether it has this cosine transform, which is otherwise composed from a real one.
+  virtual bool takes_cosines(const Transform& /*transform*/) const { return false; }
   /// Leaves the elements of `data` alone. The plan serves any other data too.
   virtual std::unique_ptr<FourierPlan> plan(const Workspace& workspace, const Transform& transform,
                                             const FourierData& data) const = 0;

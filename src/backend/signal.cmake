@@ -23,7 +23,7 @@ if(FFTW_FOUND AND FFTW_THREADS_LIBRARY AND FFTWF_THREADS_LIBRARY)
       int main() { return fftw_init_threads() + fftwf_init_threads(); }]] FFTW_IS_PRIVATE)
     cmake_pop_check_state()
   endif()
-  add_vendor_calls(cpu fourier backend/cpu/fourier.cpp backend/cpu/lane_pass.cpp)
+  add_vendor_calls(cpu fourier backend/cpu/fourier.cpp backend/cpu/lane_pass.cpp backend/cpu/cosine_pass.cpp)
   # No vector crosses a call between code for different processors.
   target_compile_options(arrayfuse-cpu-fourier PRIVATE -Wno-psabi)
   target_link_libraries(arrayfuse-cpu-fourier PRIVATE arrayfuse-cpu)

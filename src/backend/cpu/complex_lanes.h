@@ -4,7 +4,6 @@
 #include <array>
 #include <complex>
 #include <cstdint>
-#include <cstring>
 #include <utility>
 
 namespace fuse::cpu {
@@ -16,24 +15,47 @@ struct alignas(kBytes) ComplexLanes {
 
   Vector parts;  ///< Real and imaginary ones in turn, as in memory.
 
-  /// The lanes from `count` on are 0.
-  static ComplexLanes load(const std::complex<Real>* from, std::int64_t count = kCount) {
-    ComplexLanes all;
-    if (count == kCount) {
-      std::memcpy(&all.parts, from, kBytes);
-      return all;
-    }
-    ComplexLanes some{};
+  ComplexLanes() = default;
+  ComplexLanes(Vector all) : parts(all) {}
+  // GCC copies a trivial struct 16 bytes at a time, and a wider load then waits for those stores to finish.
+  ComplexLanes(const ComplexLanes& other) : parts(other.parts) {}
+  ComplexLanes& operator=(const ComplexLanes& other) {
+    parts = other.parts;
+    return *this;
+  }
+  ~ComplexLanes() = default;
+
+  /// The parts from `count` on are 0.
+  static ComplexLanes load_parts(const Real* from, std::int64_t count) {
+    if (count == 2 * kCount) return Vector(*reinterpret_cast<const Unaligned*>(from));
+    Vector some{};
     for (int part = 0; part < 2 * kCount; ++part)
-      if (part < 2 * count) some.parts[part] = reinterpret_cast<const Real*>(from)[part];
+      if (part < count) some[part] = from[part];
     return some;
   }
 
-  void store(std::complex<Real>* to, std::int64_t count = kCount) const {
-    if (count == kCount) return void(std::memcpy(static_cast<void*>(to), &parts, kBytes));
+  void store_parts(Real* to, std::int64_t count) const {
+    if (count == 2 * kCount) return void(*reinterpret_cast<Unaligned*>(to) = parts);
     const Vector some = parts;
     for (int part = 0; part < 2 * kCount; ++part)
-      if (part < 2 * count) reinterpret_cast<Real*>(to)[part] = some[part];
+      if (part < count) to[part] = some[part];
+  }
+
+  static ComplexLanes load(const std::complex<Real>* from, std::int64_t count = kCount) {
+    return load_parts(reinterpret_cast<const Real*>(from), 2 * count);
+  }
+
+  void store(std::complex<Real>* to, std::int64_t count = kCount) const {
+    store_parts(reinterpret_cast<Real*>(to), 2 * count);
+  }
+
+  /// The numbers whose two parts are the real parts of `a` and of `b`.
+  static ComplexLanes reals(const ComplexLanes& a, const ComplexLanes& b) {
+    return shuffled<[](int part) { return part % 2 == 0 ? part : 2 * kCount + part - 1; }>(a, b);
+  }
+
+  static ComplexLanes imaginaries(const ComplexLanes& a, const ComplexLanes& b) {
+    return shuffled<[](int part) { return part % 2 == 0 ? part + 1 : 2 * kCount + part; }>(a, b);
   }
 
   ComplexLanes operator+(const ComplexLanes& other) const { return {parts + other.parts}; }
@@ -49,9 +71,12 @@ struct alignas(kBytes) ComplexLanes {
     }(Parts());
   }
 
-  ComplexLanes times_minus_i() const {
-    return shuffled<[](int part) { return part ^ 1; }>(*this, *this).conjugate();
+  /// With the real and imaginary parts exchanged.
+  ComplexLanes swapped() const {
+    return shuffled<[](int part) { return part ^ 1; }>(*this, *this);
   }
+
+  ComplexLanes times_minus_i() const { return swapped().conjugate(); }
 
   /// Exchanges lane j of row i with lane i of row j, by swapping ever larger blocks across the diagonal.
   template <int kBlock = 1>
@@ -72,6 +97,7 @@ struct alignas(kBytes) ComplexLanes {
   }
 
  private:
+  using Unaligned [[gnu::vector_size(kBytes), gnu::aligned(alignof(Real))]] = Real;
   using Parts = std::make_integer_sequence<int, 2 * kCount>;
 
   /// `kSource` says where each part comes from, counting through `a` and then `b`.

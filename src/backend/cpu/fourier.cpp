@@ -154,8 +154,16 @@ class CpuFourier final : public backend::Fourier {
     return transform.interleaved >= kFewestLinesInLanes && transform.extents[0] <= kLongestLineInLanes;
   }
 
+  bool takes_cosines(const Transform& transform) const override {
+    const std::int64_t length = transform.extents[0],
+                       lines = transform.interleaved > 1 ? transform.interleaved : transform.signals;
+    return length % 2 == 0 && length / 2 <= kLongestLineInLanes && lines >= kFewestLinesInLanes;
+  }
+
   std::unique_ptr<FourierPlan> plan(const backend::Workspace& /*workspace*/, const Transform& transform,
                                     const FourierData& data) const override {
+    if (transform.kind == Kind::ToCosines || transform.kind == Kind::FromCosines)
+      return plan_cosines_in_lanes(transform);
     if (transform.interleaved > 1)
       return plan_in_lanes({transform.kind, transform.is_double, transform.extents[0], transform.interleaved,
                             transform.signals});

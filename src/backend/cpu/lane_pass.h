@@ -18,5 +18,7 @@ struct Lines {
 
 /// Each line's bits follow from its own values and the processor alone.
 std::unique_ptr<backend::FourierPlan> plan_in_lanes(const Lines& lines);
+/// The same for a cosine transform of even length.
+std::unique_ptr<backend::FourierPlan> plan_cosines_in_lanes(const backend::Transform& transform);
 
 }  // namespace fuse::cpu

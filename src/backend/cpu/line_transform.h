@@ -151,7 +151,8 @@ class LineTransform {
       const auto chirp = root_of_unity<double>(j * j, 2 * length);
       chirp_.emplace_back(chirp);
       for (const std::int64_t position : {j, (padded - j) % padded})
-        filter[butterflies_.slot_of(position)] = One{{chirp.real(), -chirp.imag()}} * (1.0 / padded);
+        filter[butterflies_.slot_of(position)] =
+            One(typename One::Vector{chirp.real(), -chirp.imag()}) * (1.0 / padded);
     }
     Butterflies<double>(padded).run(filter.data());
     for (const One& gain : filter) gains_.emplace_back(gain.parts[0], gain.parts[1]);

@@ -56,8 +56,8 @@ array transformed_along(const char* function, const array& in, const std::vector
   return wrap(scaled(signal, direction == Direction::Inverse ? 1 / size : 1));
 }
 
-/// The cosine transform of n samples from a Fourier transform of as many, after Makhoul: the even samples
-/// come first, and then the odd ones backwards.
+/// Where the device's library lacks it, the cosine transform of n samples comes from a Fourier transform of
+/// as many, after Makhoul: the even samples come first, and then the odd ones backwards.
 class CosineLines {
  public:
   CosineLines(const char* function, const array& in, int dim, bool orthonormal)
@@ -72,6 +72,8 @@ class CosineLines {
 
   array forward(const array& in) const {
     if (in.iscomplex()) return complex(forward(real(in)), forward(imag(in)));
+    if (has_cosine_transform(function_, node_of(in), axis_))
+      return wrap(cosine_transform(function_, node_of(in), axis_, Direction::Forward, weights()));
     const array n = counting(length_), source = select(2 * n < length_, 2 * n, 2 * (length_ - n) - 1);
     const array half = wrap(half_spectrum(function_, graph::gather(lines(in), node_of(source), 0), 1));
     const array turned = unfused(half * conjg(twiddles()));
@@ -84,6 +86,12 @@ class CosineLines {
 
   array inverse(const array& in) const {
     if (in.iscomplex()) return complex(inverse(real(in)), inverse(imag(in)));
+    if (has_cosine_transform(function_, node_of(in), axis_)) {
+      const auto [first, others] = weights();
+      const auto n = static_cast<double>(length_);
+      return wrap(cosine_transform(function_, node_of(in), axis_, Direction::Inverse,
+                                   {1 / (n * first), 2 / (n * others)}));
+    }
     const NodePtr cosines = node_of(wrap(lines(in)) / (scales() * static_cast<double>(length_)));
     const Shape half = cosines->shape.with(0, length_ / 2 + 1);
     const NodePtr opposite = graph::view(
@@ -105,11 +113,15 @@ class CosineLines {
     return unfused(complex(cos(angle), sin(angle)));
   }
 
+  /// Of frequency 0 and of the others, in the forward transform.
+  std::array<double, 2> weights() const {
+    const double others = std::sqrt(2 / static_cast<double>(length_));
+    return orthonormal_ ? std::array{others / std::sqrt(2.0), others} : std::array{2.0, 2.0};
+  }
+
   array scales() const {
-    const double each = orthonormal_ ? std::sqrt(2 / static_cast<double>(length_)) : 2;
-    const array first =
-        wrap(graph::constant(device_, type_, Shape(), orthonormal_ ? each / std::sqrt(2.0) : each));
-    return select(counting(length_) == 0, first, each);
+    const auto [first, others] = weights();
+    return select(counting(length_) == 0, wrap(graph::constant(device_, type_, Shape(), first)), others);
   }
 
   const char* function_;

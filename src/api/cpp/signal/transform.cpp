@@ -289,6 +289,27 @@ NodePtr real_signal(const char* function, const NodePtr& half, int rank, std::in
   return graph::call(*half->device, {"fft", {signal, spoilt}, to_real}, {&half, 1}).front();
 }
 
+bool has_cosine_transform(const char* function, const NodePtr& in, int axis) {
+  return fourier_on(function, *in->device)
+      .takes_cosines(describe_axis(Kind::ToCosines, in->type, in->shape, axis));
+}
+
+NodePtr cosine_transform(const char* function, const NodePtr& in, int axis, Direction direction,
+                         std::array<double, 2> weights) {
+  if (graph::varies(in))
+    return transform_with_derivative(function, in, direction, [=](const NodePtr& x, Direction way) {
+      return cosine_transform(function, x, axis, way, weights);
+    });
+  Transform transform = describe_axis(direction == Direction::Forward ? Kind::ToCosines : Kind::FromCosines,
+                                      in->type, in->shape, axis);
+  transform.weights = weights;
+  return call_routine(function, {in->type, in->shape}, {in},
+                      [function, transform](Routine::Nodes operands, const NodePtr& out) {
+                        run_transform(function, transform, aligned(operands[0]), out);
+                      },
+                      {static_cast<double>(axis), weights[0], weights[1]});
+}
+
 af::array shifted_by_half(const af::array& in, Axes axes, int sign) {
   const NodePtr& node = node_of(in);
   if (in.isempty()) return in;

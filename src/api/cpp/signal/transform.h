@@ -28,6 +28,12 @@ NodePtr half_spectrum(const char* function, const NodePtr& signal, int rank);
 /// real part.
 NodePtr real_signal(const char* function, const NodePtr& half, int rank, std::int64_t length);
 
+/// Whether the device's library has `cosine_transform` for the real `in`.
+bool has_cosine_transform(const char* function, const NodePtr& in, int axis);
+/// Of type II, or its transpose for the inverse. `weights` scale frequency 0, and the others.
+NodePtr cosine_transform(const char* function, const NodePtr& in, int axis, Direction direction,
+                         std::array<double, 2> weights);
+
 /// Rolls each of `axes` by half of its extent, in the direction of `sign`.
 af::array shifted_by_half(const af::array& in, Axes axes, int sign);
 
