@@ -124,6 +124,52 @@ TEST(Tiling, ManyShortRowsAddUp) {
   }
 }
 
+TEST(Tiling, ShortRowsAreReducedAndRewrittenInOneKernel) {
+  for (const auto& [width, type] : {std::pair{3, u32}, {3, u64}, {6, u32}, {7, u64}, {13, u32}}) {
+    const Grid grid(dim4(width, 1003));
+    std::vector<unsigned> expected;
+    for (auto row = grid.values.begin(); row != grid.values.end(); row += width)
+      for (int i = 0; i < width; ++i)
+        expected.push_back(row[i] * std::inner_product(row, row + width, row, 0U));
+    const array x = grid.upload().as(type).copy();
+    const test::Cost cost;
+    const array scaled = x * af::sum(x * x, 0);
+    scaled.eval();
+    EXPECT_EQ(cost.launches(), 1) << width;
+    EXPECT_TRUE(to_vector<unsigned>(scaled.as(u32)) == expected) << width;
+  }
+}
+
+TEST(Tiling, AProductWithATransposeAddsUpAlongEitherAxis) {
+  const Grid a(dim4(301, 77)), b(dim4(77, 301));
+  std::vector<unsigned> down(77), across(301);
+  for (int y = 0; y < 77; ++y)
+    for (int x = 0; x < 301; ++x) {
+      down[y] += a.values[x + 301 * y] * b.values[y + 77 * x];
+      across[x] += a.values[x + 301 * y] * b.values[y + 77 * x];
+    }
+  EXPECT_EQ(to_vector<unsigned>(af::sum(a.upload() * b.upload().T(), 0)), down);
+  EXPECT_EQ(to_vector<unsigned>(af::sum(a.upload() * b.upload().T(), 1)), across);
+}
+
+TEST(Tiling, GatheredShortColumnsAddUp) {
+  constexpr int kWidth = 5, kColumns = 41, kTerms = 3, kSums = 70;
+  const Grid table(dim4(kWidth, kColumns));
+  std::vector<int> picks;
+  std::vector<unsigned> expected(std::size_t{kWidth} * kSums);
+  for (int term = 0; term < kTerms * kSums; ++term) {
+    // Those before the start and past the end are reflected.
+    const int pick = picks.emplace_back(term - 2 * kColumns);
+    const int column = pick < 0          ? (-pick - 1) % kColumns
+                       : pick < kColumns ? pick
+                                         : kColumns - 1 - pick % kColumns;
+    for (int i = 0; i < kWidth; ++i)
+      expected[term / kTerms * kWidth + i] += table.values[column * kWidth + i];
+  }
+  const array gathered = af::lookup(table.upload(), test::from_vector(picks), 1);
+  EXPECT_EQ(to_vector<unsigned>(af::sum(af::moddims(gathered, kWidth, kTerms, kSums), 1)), expected);
+}
+
 TEST(Tiling, ShortStridesAndNearGathersStayInsideTheirArray) {
   const Grid grid(dim4(997));
   for (const af::dtype type : {u8, u32, f64, c32}) {

@@ -50,7 +50,8 @@ enum class Op : std::uint8_t {
   MulHigh,  ///< The upper half of a product of U32.
   Fma,
   Sqrt,
-  // Only kernels for a target without `native_maths` have the next three.
+  // Only kernels for a target without `native_maths` have the next four.
+  Reflect,  ///< The signed position a brought into [0, b), as a `Gather` does. All lanes have one b.
   Floor,
   Truncate,
   Scale,  ///< a, which is near 1, times 2 to the power of b, which is whole and below twice the largest

@@ -59,6 +59,19 @@ void fill(void* result, int count, Function lane) {
 }
 
 template <typename T>
+void reflect(const T* positions, T extent, T* result, int count) {
+  using Unsigned = std::make_unsigned_t<T>;
+  Unsigned highest = 0;
+  for (int i = 0; i < count; ++i) highest = std::max(highest, static_cast<Unsigned>(positions[i]));
+  if (highest < static_cast<Unsigned>(extent))
+    return fill<T>(result, count, [=](int i) { return positions[i]; });
+  fill<T>(result, count, [=](int i) {
+    const T rest = (positions[i] < 0 ? ~positions[i] : positions[i]) % extent;
+    return positions[i] >= extent ? extent - 1 - rest : rest;
+  });
+}
+
+template <typename T>
 void integer_arithmetic(Op op, const Registers& r, int n) {
   const auto *a = static_cast<const T*>(r.a), *b = static_cast<const T*>(r.b);
   switch (op) {
@@ -68,6 +81,9 @@ void integer_arithmetic(Op op, const Registers& r, int n) {
     case Op::Xor: return fill<T>(r.result, n, [=](int i) { return a[i] ^ b[i]; });
     case Op::ShiftLeft: return fill<T>(r.result, n, [=](int i) { return a[i] << b[i]; });
     case Op::ShiftRight: return fill<T>(r.result, n, [=](int i) { return a[i] >> b[i]; });
+    case Op::Reflect:
+      if constexpr (std::is_signed_v<T>) reflect(a, *b, static_cast<T*>(r.result), n);
+      return;
     case Op::MulHigh:
       return fill<T>(r.result, n, [=](int i) { return static_cast<std::uint64_t>(a[i]) * b[i] >> 32; });
     default: return fill<T>(r.result, n, [first = *a](int i) { return first + static_cast<T>(i); });

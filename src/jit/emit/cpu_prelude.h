@@ -180,6 +180,16 @@ template <class X> INLINE bool is_zero(X x) {
 #endif
 }
 
+// Few positions lie past the end, and only those need a division.
+template <class X> static __attribute__((noinline, cold)) X reflect_far(X a, X folded, X b) {
+  const X rest = folded % b;
+  return a >= b ? b - 1 - rest : rest;
+}
+template <class X> INLINE X reflect(X a, X b) {
+  const X folded = a < 0 ? ~a : a;
+  return __builtin_expect(is_zero((X)(folded >= b)), 1) ? folded : reflect_far(a, folded, b);
+}
+
 // Each lane of `at` names a lane of `x`, modulo P.
 template <class X, class A> INLINE X permute(X x, A at) {
 #ifdef __clang__
@@ -295,6 +305,12 @@ template <class E, class X> INLINE void store(E* to, bool streams, X re, X im) {
   store(to, streams, __builtin_shufflevector(re, im, LANES(LOW_PAIRS)));
   store(to + P, streams, __builtin_shufflevector(re, im, LANES(HIGH_PAIRS)));
 }
+#define FIRST_TWO(l) (K * P + l) / 3 + ((K * P + l) % 3 == 1) * P
+#define WITH_THIRD(l) (K * P + l) % 3 == 2 ? (K * P + l) / 3 + P : l
+template <int K = 0, class E, class X> INLINE void store(E* to, bool streams, X x, X y, X z) {
+  store(to + K * P, streams, __builtin_shufflevector(__builtin_shufflevector(x, y, LANES(FIRST_TWO)), z, LANES(WITH_THIRD)));
+  if constexpr (K < 2) store<K + 1>(to, streams, x, y, z);
+}
 template <int N, class E, class X> static __attribute__((noinline)) void store_apart(E* to, i64 stride, X x) {
   EACH_LANE to[l * stride * N] = x[l];
 }
@@ -314,6 +330,78 @@ template <int S, int N, int C, class E, class X> INLINE void store_strided(E* to
 #endif
   store_apart<N>(to + C, stride, x);
 }
+
+// Q neighbours in each lane's row, which are 16 bytes. Processors shuffle fastest within such pieces of a vector.
+template <class T> struct Bundle {
+  static constexpr int Q = 16 / sizeof(T);
+  V<T> at[Q];
+};
+#define LOW_IN_PIECE(l) l / Q * Q + l % Q / 2 + l % 2 * P
+#define HIGH_IN_PIECE(l) LOW_IN_PIECE(l) + Q / 2
+template <class T> INLINE Bundle<T> transposed(Bundle<T> x) {
+  constexpr int Q = Bundle<T>::Q;
+  _Pragma("GCC unroll 2") for (int round = 1; round < Q; round *= 2) {
+    const Bundle<T> y = x;
+    _Pragma("GCC unroll 2") for (int k = 0; k < Q / 2; ++k) {
+      x.at[2 * k] = __builtin_shufflevector(y.at[k], y.at[k + Q / 2], LANES(LOW_IN_PIECE));
+      x.at[2 * k + 1] = __builtin_shufflevector(y.at[k], y.at[k + Q / 2], LANES(HIGH_IN_PIECE));
+    }
+  }
+  return x;
+}
+// Piece k of a vector lies at `place + k * step`.
+template <class X, class T> INLINE X load_pieces(const T* place, i64 step) {
+#ifdef __AVX2__
+  if constexpr (sizeof(X) > 16) {
+    X x;
+    asm("vmovups %1, %x0" : "=v"(x) : "m"(*(const T(*)[16 / sizeof(T)])place));
+#define INSERT(NAME, K) asm(NAME " $" #K ", %1, %0, %0" : "+v"(x) : "m"(*(const T(*)[16 / sizeof(T)])(place + K * step)))
+#ifdef __AVX512F__
+    INSERT("vinsertf32x4", 1);
+    if constexpr (sizeof(X) == 64) { INSERT("vinsertf32x4", 2); INSERT("vinsertf32x4", 3); }
+#else
+    INSERT("vinsertf128", 1);
+#endif
+    return x;
+  }
+#endif
+  if constexpr (sizeof(X) == 16) return read<X>(place);
+}
+template <class T, class X> INLINE void store_pieces(T* place, i64 step, X x) {
+#ifdef __AVX2__
+  if constexpr (sizeof(X) > 16) {
+#define EXTRACT(NAME, K) asm(NAME " $" #K ", %1, %0" : "=m"(*(T(*)[16 / sizeof(T)])(place + K * step)) : "v"(x))
+    asm("vmovups %x1, %0" : "=m"(*(T(*)[16 / sizeof(T)])place) : "v"(x));
+#ifdef __AVX512F__
+    EXTRACT("vextractf32x4", 1);
+    if constexpr (sizeof(X) == 64) { EXTRACT("vextractf32x4", 2); EXTRACT("vextractf32x4", 3); }
+#else
+    EXTRACT("vextractf128", 1);
+#endif
+    return;
+  }
+#endif
+  __builtin_memcpy(place, &x, sizeof x);
+}
+// If rows are dense and a bundle starts `column` into each, all bundles together prefetch each line once.
+template <class T> INLINE void prefetch_rows(const T* first, i64 stride, int column) {
+  const char* const ahead = (const char*)(first + column * (P - 1)) + (stride < 0 ? -4096 : 4096);
+  _Pragma("GCC unroll 4") for (int bytes = 0; bytes < 16 * P; bytes += 64) __builtin_prefetch(ahead + bytes);
+}
+template <class T> INLINE Bundle<T> load_bundle(const T* from, i64 stride, int column) {
+  constexpr int Q = Bundle<T>::Q;
+  Bundle<T> x;
+  prefetch_rows(from, stride, column);
+  _Pragma("GCC unroll 4") for (int k = 0; k < Q; ++k) x.at[k] = load_pieces<V<T>>(from + k * stride, Q * stride);
+  return transposed(x);
+}
+template <class T> INLINE void store_bundle(T* to, i64 stride, int column, Bundle<T> x) {
+  constexpr int Q = Bundle<T>::Q;
+  x = transposed(x);
+  prefetch_rows(to, stride, column);
+  _Pragma("GCC unroll 4") for (int k = 0; k < Q; ++k) store_pieces(to + k * stride, Q * stride, x.at[k]);
+}
+
 template <int N, bool SKIPS, class E, class A, class X> INLINE void scatter(E* to, A at, X x, i64 count) {
   for (int l = 0; l < P && l < count; ++l) if (!SKIPS || at[l] >= 0) to[(i64)at[l] * N] = x[l];
 }

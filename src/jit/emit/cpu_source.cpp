@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <ranges>
 #include <set>
 
+#include "jit/emit/bundles.h"
 #include "jit/emit/cpu_prelude.h"
 #include "jit/emit/printer.h"
 #include "jit/lower/interleave.h"
@@ -42,7 +45,8 @@ class CpuPrinter final : public Printer {
       : Printer(kernel, parts_of(kernel, core.register_bytes), true),
         width_(ir::cpu_lanes(kernel) * core.register_bytes / ir::kCpuStepBytes),
         lanes_(width_ * parts()),
-        hints_at_runs_(!core.prefetches_across_pages) {}
+        hints_at_runs_(!core.prefetches_across_pages),
+        bundles_(find_bundles(kernel, width_)) {}
 
   std::string print() {
     std::string list = "f(0)";
@@ -104,15 +108,45 @@ class CpuPrinter final : public Printer {
     return access.b == ir::kNone ? "P" : fmt::format("{} - {}", name(access.b), part * width_);
   }
 
-  /// For a processor whose prefetcher stops at each 4 KB. One access for each buffer in a sweep is enough.
-  void prefetch_nearby(const ir::Instruction& access) {
-    if (hints_at_runs_ && access.b == ir::kNone && prefetched_.insert(access.detail).second)
-      prefetch(access, fmt::format("(const char*)({}) + {}", pointer(access, 0), kPrefetchBytes), 3);
+  /// For a processor whose prefetcher stops at each 4 KB. One access to each buffer in a step is enough, for
+  /// each of the tasks that it takes at once. Those have short rows, which follow each other.
+  void prefetch_nearby(const ir::Instruction& access, int part) {
+    const int tasks = kernel().tasks_at_once;
+    if (hints_at_runs_ && part == 0 && !is_scalar_step() && prefetched_[access.detail]++ < tasks)
+      prefetch(access, fmt::format("(const char*)({}) + {}", pointer(access, 0), tasks * kPrefetchBytes), 3);
+  }
+
+  std::string bundle_operands(const Bundle& bundle, int part) const {
+    const ir::Instruction& leader = kernel()[bundle.leader];
+    const std::string at = name(leader.a, part);
+    return fmt::format("a{} + ((i64){}[0] - {}), {}, {}", leader.detail, at, bundle.place_of(bundle.leader),
+                       std::abs(leader.stride) < kLongStride ? fmt::to_string(int{leader.stride})
+                                                             : fmt::format("(i64){0}[1] - {0}[0]", at),
+                       bundle.column);
+  }
+
+  std::string load_from_bundle(const Bundle& bundle, ir::Id id, int part) {
+    if (id == bundle.leader)
+      line("const auto b{}_{} = load_bundle({});", id, part, bundle_operands(bundle, part));
+    return fmt::format("b{}_{}.at[{}]", bundle.leader, part, bundle.place_of(id));
+  }
+
+  void store_bundle(const Bundle& bundle) {
+    for (int part = 0; part < parts(); ++part) {
+      std::string values;
+      for (const ir::Id member : bundle.members)
+        values += (values.empty() ? "" : ", ") + name(kernel()[member].c, part);
+      const ir::Instruction& first = kernel()[bundle.members.front()];
+      if (bundle.is_whole_row)
+        line("store(a{} + {}[0], streams, {});", first.detail, name(first.a, part), values);
+      else
+        line("store_bundle({}, {{{{{}}}}});", bundle_operands(bundle, part), values);
+    }
   }
 
   /// It goes only as far as the second-level cache.
   void prefetch_for_later(const ir::Instruction& hint) {
-    prefetched_.insert(hint.detail);
+    prefetched_[hint.detail] = kernel().tasks_at_once;
     prefetch(
         hint,
         fmt::format("(const char*)(&{} + {} * {})", first_element(hint, 0), name(hint.b), components(hint)),
@@ -133,6 +167,8 @@ class CpuPrinter final : public Printer {
   std::string load(const ir::Instruction& load, ir::Id id, int part) override {
     const std::string type = type_name(load.type);
     if (!is_vector(load)) return first_element(load, load.component);
+    if (const auto found = bundles_.of_access.find(id); found != bundles_.of_access.end())
+      return load_from_bundle(bundles_.all[found->second], id, part);
     const std::string kind = fmt::format("{}, {}, {}", type, components(load), load.component);
     if (std::abs(load.stride) == kLongStride)
       return fmt::format("load_apart<{}>({})", kind, first_and_stride(load, part));
@@ -149,13 +185,19 @@ class CpuPrinter final : public Printer {
     if (kernel()[load.a].varying)
       return fmt::format("{}<{}>(a{}, {}, {})", load.follows_data ? "look_up" : "gather", kind, load.detail,
                          name(load.a, part), name(load.c));
-    prefetch_nearby(load);
+    prefetch_nearby(load, part);
     if (load.b == ir::kNone) return fmt::format("load<{}>({})", kind, pointer(load, part));
     return fmt::format("load_some<{}>({}, {})", kind, pointer(load, part), lanes_left(load, part));
   }
 
   void store(const ir::Instruction& store) override {
     if (store.op == ir::Op::Prefetch) return prefetch_for_later(store);
+    const auto id = static_cast<ir::Id>(&store - kernel().instructions.data());
+    if (const auto [first, end] = bundles_.of_access.equal_range(id); first != end) {
+      for (const auto& [access, number] : std::ranges::subrange(first, end))
+        if (bundles_.all[number].leader == id) store_bundle(bundles_.all[number]);
+      return;
+    }
     const std::array values{store.c, store.d};
     const std::string guard = store.skips_negative ? fmt::format("if ({} >= 0) ", name(store.a)) : "";
     for (int part = 0; part < (store.varying ? parts() : 1); ++part) {
@@ -165,7 +207,7 @@ class CpuPrinter final : public Printer {
         continue;
       }
       if (is_vector(store) && !kernel()[store.a].varying) {
-        prefetch_nearby(store);
+        prefetch_nearby(store, part);
         line("store_some({}, {}, streams, {}{});", pointer(store, part), lanes_left(store, part),
              name(store.c, part), store.d == ir::kNone ? "" : ", " + name(store.d, part));
         continue;
@@ -191,6 +233,7 @@ class CpuPrinter final : public Printer {
   }
 
   void tiled_step(const ir::Instruction& sweep, std::uint64_t block, std::string_view position) {
+    prefetched_.clear();
     if (!tiled_.empty())
       line("const u32 tile = (u32)(i - {} + {}) / {} * {} % {};", name(sweep.a), lanes_ - 1, lanes_, parts(),
            tiles());
@@ -217,7 +260,6 @@ class CpuPrinter final : public Printer {
   }
 
   void sweep(const ir::Instruction& sweep) override {
-    prefetched_.clear();
     line("streams = may_stream && {} - {} >= {};", name(sweep.b), name(sweep.a), kShortestStreamedSweep);
     if (sweep.thin_edge) return sweep_with_thin_edge(sweep);
     line("for (i64 i = {}; i < {}; i += {}) {{", name(sweep.a), name(sweep.b), lanes_);
@@ -285,8 +327,9 @@ class CpuPrinter final : public Printer {
   int width_;  ///< Lanes in one part.
   int lanes_;
   bool hints_at_runs_;
-  std::set<std::uint64_t> prefetched_;
-  std::set<ir::Id> tiled_;  ///< The loads that have tiles.
+  Bundles bundles_;
+  std::map<std::uint64_t, int> prefetched_;  ///< For each buffer, how many accesses of this step have asked.
+  std::set<ir::Id> tiled_;                   ///< The loads that have tiles.
 };
 
 }  // namespace

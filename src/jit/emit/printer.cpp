@@ -153,6 +153,7 @@ std::string Printer::expression(ir::Id id, int part) {
     case Op::FirstLane:
     case Op::Call: return special(instruction, id, part);
     case Op::MulHigh: return fmt::format("mul_hi({}, {})", a, b);
+    case Op::Reflect: return fmt::format("reflect({}, {})", a, b);
     case Op::Mul:
       // Unless told not to, a GPU's compiler contracts a product into some of its uses and not into others.
       if (is_float(instruction.type) && !vectors_) return fmt::format("rounded_product({}, {})", a, b);

@@ -68,9 +68,13 @@ Affine Indexer::unknown(Value value, std::int64_t extent) {
 }
 
 Affine Indexer::loaded(Value value, std::int64_t extent, const Position& origin) {
-  const Value folded = value ^ (value < 0), length = size(extent);
-  const Value rest = folded - quotient(folded, extent) * length;
-  value = select(value >= length, length - 1 - rest, rest);
+  if (builder_.native_maths()) {
+    const Value folded = value ^ (value < 0), length = size(extent);
+    const Value rest = folded - quotient(folded, extent) * length;
+    value = select(value >= length, length - 1 - rest, rest);
+  } else {
+    value = arithmetic(ir::Op::Reflect, {value, size(extent)});
+  }
   return add_atom({.range = {0, extent - 1},
                    .scope = builder_.scope_of(value),
                    .lanes = value.varying() ? lanes_of(origin) : nullptr,

@@ -19,6 +19,10 @@ constexpr std::int64_t kNarrowestWindow = 8, kWidestWindow = 64;
 /// A CPU's own prefetching reaches this many elements ahead.
 constexpr std::int64_t kNearby = 256;
 
+/// In a matrix with columns up to this long, a CPU's offsets stay literal, so that it can bundle the
+/// accesses.
+constexpr std::int64_t kLongestSmallColumn = 7;
+
 /// By how much `address` grows with `coordinate`, which is a single atom or nothing.
 std::int64_t stride_along(const Affine& address, const Affine& coordinate) {
   if (coordinate.factors.empty()) return 0;
@@ -157,7 +161,9 @@ Affine StageWriter::address_in(int index, Position position) {
   }
   const PerAxis strides = strides_of(index);
   for (int axis = 0; axis < kMaxRank; ++axis)
-    if (strides[axis] > 1) position[axis] = indexer_.pinned(position[axis]);
+    if (strides[axis] > 1 &&
+        (is_gpu_ || strides[axis] > kLongestSmallColumn || !position[axis].factors.empty()))
+      position[axis] = indexer_.pinned(position[axis]);
   return indexer_.linearize(position, strides);
 }
 

@@ -14,6 +14,7 @@ struct Movement {
   std::array<PerAxis, kMaxRank + 1> steps{};
   std::int64_t sweep_length = 0;
   bool is_in_serial_loop = false;
+  bool is_reduced = false, is_gathered = false;
 
   auto operator<=>(const Movement&) const = default;
 };
@@ -66,6 +67,8 @@ class AccessFinder {
     access.sweep_stride = distance(movement.steps[kSweep], strides);
     access.sweep_length = movement.sweep_length;
     access.is_in_serial_loop = movement.is_in_serial_loop;
+    access.is_reduced = movement.is_reduced;
+    access.is_gathered = movement.is_gathered;
     return access;
   }
 
@@ -77,7 +80,8 @@ class AccessFinder {
   }
 
   Movement through_view(const View& map, const Movement& outer) {
-    Movement inner{.sweep_length = outer.sweep_length, .is_in_serial_loop = outer.is_in_serial_loop};
+    Movement inner = outer;
+    inner.steps = {};
     for (int moved = 0; moved <= kSweep; ++moved) {
       for (int axis = 0; axis < kMaxRank; ++axis)
         inner.steps[moved][map.source[axis]] += outer.steps[moved][axis] * map.step[axis];
@@ -101,11 +105,13 @@ class AccessFinder {
         step = step_of(distance(step, vertex.shape.dense_strides()), graph_[vertex.inputs[0]].shape);
     if (const auto* gather = vertex.as<Gather>()) {
       for (PerAxis& step : inner.steps) step[gather->axis] = 0;
+      inner.is_gathered = true;
       reach(vertex.inputs[1], movement);
       return reach(vertex.inputs[0], inner);
     }
     if (const auto* reduce = vertex.as<Reduce>()) {
       for (PerAxis& step : inner.steps) step[reduce->axis] *= reduce->chunk;
+      inner.is_reduced = true;
       inner.is_in_serial_loop |= schedule_.placements[index].method == Method::Serial;
       if (schedule_.placements[index].method == Method::Sweep) {
         inner.steps[kSweep] = {};

@@ -11,6 +11,8 @@ struct MemoryAccess {
   std::int64_t sweep_stride = 0;  ///< For a step along the `Sweep` reduction that it lies in.
   std::int64_t sweep_length = 0;  ///< Of that reduction, or 0.
   bool is_in_serial_loop = false;
+  bool is_reduced = false;   ///< Whether it lies in a reduction of any method.
+  bool is_gathered = false;  ///< Whether the data gives its position along some axis.
   bool touches_memory = true;
   bool is_store = false;
   bool shares_blocks = false;  ///< Whether it draws random numbers that come four at a time.

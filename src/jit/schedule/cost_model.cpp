@@ -156,6 +156,16 @@ bool CostModel::has_crosswise_operands(const Vertex& vertex) const {
   return axes.size() > 1;
 }
 
+/// Whether the vertex reduces terms that repeat each of their operands along a short axis.
+bool CostModel::is_small_product(const Vertex& vertex) const {
+  if (vertex.as<Reduce>() == nullptr) return false;
+  const Vertex& terms = graph_[vertex.inputs[0]];
+  return terms.as<Elementwise>() != nullptr && terms.shape[0] <= kMaxUnrolledExtent &&
+         std::ranges::all_of(terms.inputs, [&](int input) {
+           return graph_[input].shape.elements() < terms.shape.elements();
+         });
+}
+
 void CostModel::estimate_sharing(const Vertex& vertex, Method method, Estimate& own) const {
   if (vertex.inputs.empty() || vertex.as<Call>() != nullptr || method == Method::Serial ||
       method == Method::Sweep)
@@ -174,6 +184,9 @@ void CostModel::estimate_sharing(const Vertex& vertex, Method method, Estimate& 
     own.bundle_cost += from.bundle_cost;
     own.shared_cost += is_repeated ? from.bundle_cost : from.shared_cost;
   }
+  // A CPU's lanes would otherwise pick the operands of every term apart.
+  if (!target_.has_teams() && method == Method::Unrolled && is_small_product(vertex))
+    own.shared_cost += kLoadCost * width_of(graph_[vertex.inputs[0]].shape);
   // Unrolled, each element reads only its own part. A part that is most of the array is read in any case.
   if (vertex.as<Update>() != nullptr) {
     const Shape& part = graph_[graph_[vertex.inputs[1]].inputs[0]].shape;
@@ -201,13 +214,13 @@ int CostModel::fast_axis_through(const Vertex& user, int input) const {
   return source.shape[inherited] == user.shape[inherited] ? inherited : first;
 }
 
-/// Neighbouring lanes that each read a short row waste most of the bandwidth (`sum_short`). A GPU gives
-/// such a row to a team, and a CPU reads it in a loop, whose loads it can transpose.
+/// A GPU's threads that each read a short row waste most of the bandwidth (`sum_short`), so it gives such a
+/// row to a team. A CPU transposes its loads.
 bool CostModel::reads_short_rows(const Vertex& reduction) const {
   const Shape& terms = graph_[reduction.inputs[0]].shape;
   const Estimate& input = estimates_[reduction.inputs[0]];
   const int axis = reduction.as<Reduce>()->axis;
-  return input.streams && axis == input.fast_axis && terms[axis] >= kFewLanes / 2 &&
+  return target_.has_teams() && input.streams && axis == input.fast_axis && terms[axis] >= kFewLanes / 2 &&
          terms.elements() >= target_.concurrency;
 }
 
@@ -235,11 +248,13 @@ std::pair<Method, std::int64_t> CostModel::method_and_chunk(const Vertex& reduct
       !target_.has_teams() && input.streams && !input.is_crosswise && terms[input.fast_axis] > 1;
   const std::int64_t fewest_results = follows_memory && axis != input.fast_axis ? kFewestCpuLanes : kFewLanes,
                      fewest_terms = follows_memory ? kFewLanes : 2 * kFewLanes;
-  if (reduction.shape.elements() < fewest_results || (axis == input.fast_axis && extent >= fewest_terms) ||
-      (target_.has_teams() && reads_short_rows(reduction)))
+  // Whichever way the lanes lie, one operand is read across, and only a loop can transpose its loads.
+  const bool transposes = !target_.has_teams() && input.is_crosswise;
+  if (reduction.shape.elements() < fewest_results ||
+      (axis == input.fast_axis && extent >= fewest_terms && !transposes) || reads_short_rows(reduction))
     return {Method::Sweep, extent > ir::kLongestRow ? ir::kLongestRow : 0};
   std::int64_t chunk = std::clamp(terms.elements() / target_.concurrency, kMinSerialChunk, kMaxSerialChunk);
-  if (input.streams && axis != input.fast_axis) chunk = std::min(chunk, target_.max_streams);
+  if (input.streams && (axis != input.fast_axis || transposes)) chunk = std::min(chunk, target_.max_streams);
   return {Method::Serial, extent > 2 * chunk ? chunk : 0};
 }
 

@@ -57,6 +57,7 @@ class CostModel {
   int add(Vertex vertex, Method method);
   Estimate estimate(const Vertex& vertex, Method method) const;
   bool has_crosswise_operands(const Vertex& vertex) const;
+  bool is_small_product(const Vertex& vertex) const;
   void estimate_sharing(const Vertex& vertex, Method method, Estimate& own) const;
   bool is_sure_to_be_stored(int index) const;
   double cost_to_user(int input, double repeats) const;
