@@ -55,6 +55,7 @@ foreach(folder api/cpp/elementwise array graph)
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/arrayfuse.dir/Unity/unity_${unit}_cxx.cxx
     PROPERTIES COMPILE_OPTIONS -flto)
 endforeach()
+target_link_options(arrayfuse PRIVATE -flto=auto)
 add_folder(display screen)
 add_library(ArrayFuse::af ALIAS arrayfuse)
 set_target_properties(arrayfuse PROPERTIES EXPORT_NAME af VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
