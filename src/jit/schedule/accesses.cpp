@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <set>
+#include <tuple>
 #include <utility>
 
 namespace fuse::jit {
@@ -14,9 +15,12 @@ struct Movement {
   std::array<PerAxis, kMaxRank + 1> steps{};
   std::int64_t sweep_length = 0;
   bool is_in_serial_loop = false;
-  bool is_reduced = false, is_gathered = false;
+  bool is_reduced = false, is_gathered = false;  ///< Of the first path that reaches the vertex in this way.
 
-  auto operator<=>(const Movement&) const = default;
+  auto operator<=>(const Movement& other) const {
+    return std::tie(steps, sweep_length, is_in_serial_loop) <=>
+           std::tie(other.steps, other.sweep_length, other.is_in_serial_loop);
+  }
 };
 
 std::int64_t distance(const PerAxis& step, const PerAxis& strides) {
