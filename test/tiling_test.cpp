@@ -152,6 +152,15 @@ TEST(Tiling, AProductWithATransposeAddsUpAlongEitherAxis) {
   EXPECT_EQ(to_vector<unsigned>(af::sum(a.upload() * b.upload().T(), 1)), across);
 }
 
+TEST(Tiling, ShortColumnsAddUpWithinEachSlice) {
+  constexpr dim_t kWidth = 3, kColumns = 50, kSlices = 1001;
+  const Grid grid(dim4(kWidth, kColumns * kSlices));
+  std::vector<unsigned> expected(kWidth * kSlices);
+  for (dim_t i = 0; i < std::ssize(grid.values); ++i)
+    expected[i / (kWidth * kColumns) * kWidth + i % kWidth] += grid.values[i];
+  EXPECT_EQ(to_vector<unsigned>(af::sum(af::moddims(grid.upload(), kWidth, kColumns, kSlices), 1)), expected);
+}
+
 TEST(Tiling, GatheredShortColumnsAddUp) {
   constexpr int kWidth = 5, kColumns = 41, kTerms = 3, kSums = 70;
   const Grid table(dim4(kWidth, kColumns));

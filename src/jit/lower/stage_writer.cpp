@@ -63,12 +63,14 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
   kernel().team = tiling.team;
   kernel().row_share = tiling.row_share;
   kernel().most_lanes = tiling.most_lanes;
-  // A row's time goes on waiting for its lanes to be combined.
-  if (stage_.row_axis || is_gpu_) kernel().tasks_at_once = tiling.most_tasks_at_once;
   Shape run, others = stage_.shape;
   for (int axis = tiling.first_lane_axis; axis < tiling.last_lane_axis; ++axis)
     std::swap(run[axis], others[axis]);
   const std::int64_t extent = run.elements();
+  // A row's time goes on waiting for its lanes to be combined, and a run of one step has nothing else to do.
+  const bool is_one_step =
+      extent < widest_step_ && vertices_[stage_.outputs.front()].as<Scatter>() == nullptr;
+  if (stage_.row_axis || is_gpu_ || is_one_step) kernel().tasks_at_once = tiling.most_tasks_at_once;
   chunk_ = decode_task(others, extent == 1 ? 1 : count_of(tiling.chunk, extent));
   if (stage_.is_unrolled) indexer_.share_sizes();
   if (extent == 1) {

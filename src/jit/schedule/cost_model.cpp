@@ -254,7 +254,12 @@ std::pair<Method, std::int64_t> CostModel::method_and_chunk(const Vertex& reduct
       (axis == input.fast_axis && extent >= fewest_terms && !transposes) || reads_short_rows(reduction))
     return {Method::Sweep, extent > ir::kLongestRow ? ir::kLongestRow : 0};
   std::int64_t chunk = std::clamp(terms.elements() / target_.concurrency, kMinSerialChunk, kMaxSerialChunk);
-  if (input.streams && (axis != input.fast_axis || transposes)) chunk = std::min(chunk, target_.max_streams);
+  // Short columns that follow each other are one stream, and a CPU interleaves the tasks of a whole
+  // reduction.
+  const bool is_one_stream = follows_memory && input.fast_axis == 0 && extent <= 2 * chunk &&
+                             terms.elements() / terms.elements_from(axis) < kFewLanes;
+  if (input.streams && (axis != input.fast_axis || transposes) && !is_one_stream)
+    chunk = std::min(chunk, target_.max_streams);
   return {Method::Serial, extent > 2 * chunk ? chunk : 0};
 }
 

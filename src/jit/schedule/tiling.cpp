@@ -254,17 +254,19 @@ class Tiler {
     return std::nullopt;
   }
 
-  /// Whether a CPU should give each task one short column, as it then loads a gathered one whole. Lanes that
-  /// ran on over several would have to fetch their elements one by one.
-  bool gathers_short_columns() const {
-    // A task's start must be repaid by the length of the column, or by gathering several.
-    constexpr std::int64_t kShortestAlone = 8, kShortestOfSeveral = 3;
+  /// Whether a CPU should give each task one short column, which it then loads whole. If columns are gathered
+  /// or lie far apart, lanes that ran on over several would have to fetch their elements one by one.
+  bool takes_short_columns_whole() const {
+    // A task's start must be repaid by the length of the column, or by reducing several.
+    constexpr std::int64_t kShortestAlone = 8, kShortestOfSeveral = 2, kFarApart = 4;
+    const std::int64_t length = stage_.shape[0];
+    const int next = std::min(stage_.shape.with(0, 1).first_axis(), kMaxRank - 1);
     const auto gains = [&](const MemoryAccess& access) {
-      return access.is_gathered && access.touches_memory && access.strides[0] == 1 &&
-             stage_.shape[0] >= (access.is_reduced ? kShortestOfSeveral : kShortestAlone);
+      const bool is_apart = access.is_reduced && std::abs(access.strides[next]) > kFarApart * length;
+      return access.touches_memory && access.strides[0] == 1 && (access.is_gathered || is_apart) &&
+             length >= (access.is_reduced ? kShortestOfSeveral : kShortestAlone);
     };
-    return !target_.has_teams() && stage_.shape[0] < kShortCpuRun &&
-           std::ranges::any_of(accesses_.all, gains);
+    return !target_.has_teams() && length < kShortCpuRun && std::ranges::any_of(accesses_.all, gains);
   }
 
   Tiling tile_longest_run() const {
@@ -276,7 +278,7 @@ class Tiler {
     auto [first, last] = lane_axes();
     if (const std::optional<int> axis = axis_that_loops_prefer(first, last))
       return tile_run(*axis, *axis + 1);
-    if (first == 0 && last > 0 && gathers_short_columns()) return tile_run(0, 1);
+    if (first == 0 && last > 0 && takes_short_columns_whole()) return tile_run(0, 1);
     const std::int64_t shortest = target_.has_teams() ? kShortRun : kShortCpuRun;
     if (const std::optional<int> end = end_of_transposing_run(first, last)) return tile_run(first, *end);
     while (!are_one_axis(first, last) && run_length(stage_.shape, first, last - 1) >= shortest) --last;
