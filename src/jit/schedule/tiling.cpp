@@ -26,6 +26,8 @@ constexpr std::int64_t kFewestPreferredLanes = 7;
 /// A short row has too little work to fill a CPU's pipelines (`gaussian_mixture`). A few rows would not repay
 /// the longer code.
 constexpr int kShortRowsAtOnce = 4, kManyRows = 256;
+/// A row that is only reduced waits for each addition, and so gains from company up to this length (`ranks`).
+constexpr std::int64_t kLongReducedRow = 2048;
 /// A larger stage would take too long to compile with several rows to a lane, or with its sweeps unrolled.
 constexpr double kLargestStageInRows = 600, kLargestStageInRegisters = 100;
 /// A transposing task takes a short piece of the run, so that the next ones find its lines still cached.
@@ -137,7 +139,7 @@ class Tiler {
   }
 
   bool has_many_short_rows(const Tiling& tiling) const {
-    return !target_.has_teams() && std::max(length_of(tiling), facts_.longest_sweep) < kLongRow &&
+    return !target_.has_teams() && length_of(tiling) < kLongRow && facts_.longest_sweep < kLongReducedRow &&
            stage_.shape.elements() >= kManyRows * length_of(tiling);
   }
 
