@@ -22,7 +22,8 @@ report=$(clean "$prefix/$BINDIR/af-info")
 build_backend() {
   "$CMAKE" -S "$SOURCE/examples/counting_backend" -B "$scratch/backend" -DCMAKE_PREFIX_PATH="$prefix"
   "$CMAKE" --build "$scratch/backend"
-  "$CMAKE" --install "$scratch/backend" --prefix "$scratch/third_party"
+  # CMake would otherwise keep an installed library that is less than a second older than the new one.
+  CMAKE_INSTALL_ALWAYS=1 "$CMAKE" --install "$scratch/backend" --prefix "$scratch/third_party"
 }
 report_with_backend() { clean AF_BACKEND=counting AF_PATH="$scratch/third_party" "$prefix/$BINDIR/af-info" 2>&1; }
 
