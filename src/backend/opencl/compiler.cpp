@@ -16,9 +16,8 @@ std::string folder_for(std::string name) {
 }
 
 /// A user's context may have other devices, each with a place in these lists.
-std::string binary_of(cl_kernel kernel, cl_device_id device) {
+std::string binary_of(cl_program program, cl_device_id device) {
   constexpr const char* kAction = "fetching a kernel's binary";
-  auto* const program = query<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM);
   const auto fetch = [&]<typename T>(cl_program_info name, std::vector<T>& list) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
     check(clGetProgramInfo(program, name, list.size() * sizeof(T), static_cast<void*>(list.data()), nullptr),
@@ -36,6 +35,16 @@ std::string binary_of(cl_kernel kernel, cl_device_id device) {
   return binary;
 }
 
+Owned<cl_kernel> kernel_of(cl_program program, const Compiler::Request& request) {
+  cl_int found = CL_SUCCESS;
+  Owned<cl_kernel> kernel(clCreateKernel(program, request.name.c_str(), &found), clReleaseKernel);
+  if (found == CL_INVALID_KERNEL_NAME)
+    fail(request.on_failure, "kernel '{}': the source has no __kernel function of that name, but only: {}",
+         request.name, query<std::string>(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES));
+  check(found, "compiling a kernel");
+  return kernel;
+}
+
 }  // namespace
 
 Compiler::Compiler(cl_context context, cl_device_id device)
@@ -49,9 +58,9 @@ Compiler::Compiler(cl_context context, cl_device_id device)
     options_ = "-cl-fp32-correctly-rounded-divide-sqrt";
 }
 
-Owned<cl_kernel> Compiler::compile(const Request& request) const {
+Owned<cl_program> Compiler::program_of(const Request& request) const {
   const char* text = request.source.c_str();
-  const Owned<cl_program> program(
+  Owned<cl_program> program(
       create("compiling a kernel", clCreateProgramWithSource, context_, 1, &text, nullptr), clReleaseProgram);
   const std::string options = options_ + (request.describe ? " -cl-kernel-arg-info" : " -w");
   const cl_int result = clBuildProgram(program.get(), 1, &device_, options.c_str(), nullptr, nullptr);
@@ -62,14 +71,11 @@ Owned<cl_kernel> Compiler::compile(const Request& request) const {
   if (result == CL_BUILD_PROGRAM_FAILURE)
     fail(request.on_failure, "kernel '{}' does not compile as OpenCL C:\n{}", request.name, log);
   check(result, "compiling a kernel");
+  return program;
+}
 
-  cl_int found = CL_SUCCESS;
-  Owned<cl_kernel> kernel(clCreateKernel(program.get(), request.name.c_str(), &found), clReleaseKernel);
-  if (found == CL_INVALID_KERNEL_NAME)
-    fail(request.on_failure, "kernel '{}': the source has no __kernel function of that name, but only: {}",
-         request.name, query<std::string>(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES));
-  check(found, "compiling a kernel");
-  return kernel;
+Owned<cl_kernel> Compiler::compile(const Request& request) const {
+  return kernel_of(program_of(request).get(), request);
 }
 
 Owned<cl_kernel> Compiler::load(std::string_view binary, const std::string& name) const {
@@ -90,9 +96,11 @@ Compiler::Built Compiler::build(const Request& request, const backend::Toolchain
   const backend::Recipe recipe{folder_, fmt::format("{} {} {}", driver_, options_, request.name),
                                request.source};
   const std::string entry = toolchain.build(recipe, [&] {
-    compiled = compile(request);
+    // Intel's driver refuses to answer for a program that only its kernels keep alive.
+    const Owned<cl_program> program = program_of(request);
+    compiled = kernel_of(program.get(), request);
     return (request.describe ? request.describe(compiled.get()) : "") + '\n' +
-           binary_of(compiled.get(), device_);
+           binary_of(program.get(), device_);
   });
   const std::size_t end = entry.find('\n');
   // The binary comes first even now: PoCL would generate code a second time for the program that has the

@@ -28,6 +28,7 @@ class Compiler {
   Owned<cl_kernel> compile(const Request& request) const;
 
  private:
+  Owned<cl_program> program_of(const Request& request) const;
   /// Null if the driver refuses it.
   Owned<cl_kernel> load(std::string_view binary, const std::string& name) const;
 
