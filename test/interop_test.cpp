@@ -71,7 +71,10 @@ TEST(DevicePointer, OfALaterCopyIsItsOwn) {
 TEST(DevicePointer, OfAViewIsDenseAndAligned) {
   const array column = af::range(af::dim4(5, 3), 1, f64).as(c64).copy()(af::seq(1, 3), 2);
   auto* const memory = column.device<af::cdouble>();
-  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(memory) % 16, 0);
+  // A cl_mem is a handle, whose own address says nothing of the buffer's.
+  if (af::getActiveBackend() != AF_BACKEND_OPENCL) {
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(memory) % 16, 0);
+  }
   EXPECT_THAT(to_vector<af::cdouble>(af::borrowArray(3, memory)), testing::Each(af::cdouble(2)));
   column.unlock();
   EXPECT_EQ(array().device<float>(), nullptr);

@@ -10,13 +10,21 @@ std::string name_of(af::dtype type) {
   return kNames.at(type);
 }
 
-std::vector<double> to_doubles(const af::array& in) {
-  EXPECT_TRUE(in.isreal());
+std::vector<std::complex<double>> to_complex(const af::array& in) {
   std::vector<char> bytes(in.bytes());
   in.host(bytes.data());
+  std::vector<std::complex<double>> values;
+  for (std::size_t at = 0; at < bytes.size(); at += af::getSizeOf(in.type())) {
+    const auto element = af::detail::Scalar::read(&bytes[at], in.type());
+    values.emplace_back(element.real, element.imag);
+  }
+  return values;
+}
+
+std::vector<double> to_doubles(const af::array& in) {
+  EXPECT_TRUE(in.isreal());
   std::vector<double> values;
-  for (std::size_t at = 0; at < bytes.size(); at += af::getSizeOf(in.type()))
-    values.push_back(af::detail::Scalar::read(&bytes[at], in.type()).real);
+  for (const std::complex<double> value : to_complex(in)) values.push_back(value.real());
   return values;
 }
 

@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include <array>
+#include <complex>
 #include <functional>
 #include <string>
 #include <vector>
@@ -42,7 +43,9 @@ std::vector<T> to_vector(const af::array& in) {
   return values;
 }
 
-/// The elements of a real array of any type, converted on the host.
+/// The elements of an array of any type, converted on the host.
+std::vector<std::complex<double>> to_complex(const af::array& in);
+/// The same for a real array.
 std::vector<double> to_doubles(const af::array& in);
 
 /// Whole numbers in [0, 100) with no pattern, which every type holds exactly.

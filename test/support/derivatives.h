@@ -1,8 +1,10 @@
-// Checks a function's derivatives against central differences, and against each other.
+// Checks a function's derivatives against central differences, and against each other. The comparisons run on
+// the host: on the device each would fuse with what it checks, and be one more kernel to compile.
 #pragma once
 
 #include <arrayfuse.h>
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -25,14 +27,27 @@ inline af::array direction_for(const af::array& like, unsigned seed) {
 
 /// With complex numbers taken as pairs of real ones.
 inline double inner_product(const af::array& a, const af::array& b) {
-  return af::sum<double>(af::real(af::conjg(a) * b));
+  EXPECT_EQ(a.shape(), b.shape());
+  const auto left = to_complex(a), right = to_complex(b);
+  double product = 0;
+  for (std::size_t i = 0; i < left.size(); ++i) product += (std::conj(left[i]) * right.at(i)).real();
+  return product;
+}
+
+inline double sum_of_magnitudes(const std::vector<std::complex<double>>& values) {
+  double sum = 0;
+  for (const std::complex<double> value : values) sum += std::abs(value);
+  return sum;
 }
 
 inline testing::AssertionResult is_near(const af::array& got, const af::array& wanted, double tolerance) {
   if (got.shape() != wanted.shape() || got.type() != wanted.type())
     return testing::AssertionFailure()
            << "the shape is " << got.shape() << " and not " << wanted.shape() << ", or the type differs";
-  const double error = af::sum<double>(af::abs(got - wanted)) / (1 + af::sum<double>(af::abs(wanted)));
+  const auto exact = to_complex(wanted);
+  auto errors = to_complex(got);
+  std::ranges::transform(errors, exact, errors.begin(), std::minus());
+  const double error = sum_of_magnitudes(errors) / (1 + sum_of_magnitudes(exact));
   if (error <= tolerance) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "the relative error is " << error;
 }
@@ -43,13 +58,17 @@ inline void expect_first_derivatives(const ArrayFunction& function, const Arrays
   constexpr double kStep = 1e-6;
   Arrays tangents, ahead, behind;
   for (const af::array& x : at) {
+    x.eval();
     tangents.push_back(direction_for(x, 1000 + tangents.size()));
-    ahead.push_back(x + kStep * tangents.back());
-    behind.push_back(x - kStep * tangents.back());
+    ahead.push_back((x + kStep * tangents.back()).copy());
+    behind.push_back((x + -kStep * tangents.back()).copy());
   }
   const auto [value, pushed] = af::jvp(function, at, tangents);
   EXPECT_TRUE(is_near(value, function(at), 1e-13));
-  EXPECT_TRUE(is_near(pushed, (function(ahead) - function(behind)) / (2 * kStep), 1e-7));
+  const af::array after = function(ahead), before = function(behind);
+  after.eval();
+  before.eval();
+  EXPECT_TRUE(is_near(pushed, (after - before) / (2 * kStep), 1e-7));
   EXPECT_TRUE(is_near(af::jvp(af::checkpoint(function), at, tangents).second, pushed, 1e-12));
 
   const af::array cotangent = direction_for(value, 2000);
@@ -61,7 +80,7 @@ inline void expect_first_derivatives(const ArrayFunction& function, const Arrays
     product += inner_product(pulled[i], tangents[i]);
     EXPECT_TRUE(is_near(again[i], pulled[i], 1e-12));
   }
-  EXPECT_NEAR(product, inner_product(cotangent, pushed), 1e-11 * (1 + af::sum<double>(af::abs(pushed))));
+  EXPECT_NEAR(product, inner_product(cotangent, pushed), 1e-11 * (1 + sum_of_magnitudes(to_complex(pushed))));
 }
 
 /// The same for the function, and for the gradient of a function of it.
