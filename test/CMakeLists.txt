@@ -11,11 +11,16 @@ set(cache AF_JIT_KERNEL_CACHE_DIRECTORY=${CMAKE_CURRENT_BINARY_DIR}/kernels)
 set(interpreted AF_BACKEND=cpu AF_CPU_JIT=never)
 set(compiled AF_BACKEND=cpu AF_CPU_JIT=always)
 set(cuda AF_BACKEND=cuda)
-set(opencl AF_BACKEND=opencl POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)
+set(system_opencl AF_BACKEND=opencl POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl)
+set(opencl ${system_opencl})
+set(AF_TEST_OPENCL_DRIVER "" CACHE FILEPATH "The library of an OpenCL driver, on which every topic of the tests runs")
+if(AF_TEST_OPENCL_DRIVER)
+  list(APPEND opencl OCL_ICD_VENDORS=${AF_TEST_OPENCL_DRIVER})
+endif()
 set(frames AF_DISABLE_GRAPHICS=1 AF_WINDOW_OUTPUT=${CMAKE_CURRENT_BINARY_DIR}/frames)
 set(AF_REQUIRED_BACKENDS cpu CACHE STRING "The backends whose tests fail, and are not skipped, if they cannot start")
-# These test the scheduler's GPU path and the backend itself. PoCL takes most of a second to compile a kernel, and the
-# other topics have over ten thousand, so those run on OpenCL only with `ctest -C Whole`.
+# The system's driver may be PoCL, which takes over half a second to compile a kernel. So it runs only these topics,
+# unless with `ctest -C Whole`.
 set(always_on_opencl bad_indices derivatives dlpack edge_values example_crop_kernel fusion indexing interop
   large_tiles laziness memory opencl programs random_programs reductions runtime shape stream tiling user_reduction)
 # These mostly test portable kernels and vendors' calls, which are the same on both CPU tiers.
@@ -26,7 +31,7 @@ set(seldom_interpreted example_wave_inversion)
 
 # Runs a command on one backend or tier, as NAME.BACKEND.
 function(add_test_on backend name)
-  if((backend STREQUAL "opencl" AND NOT name IN_LIST always_on_opencl)
+  if((backend STREQUAL "opencl" AND NOT AF_TEST_OPENCL_DRIVER AND NOT name IN_LIST always_on_opencl)
       OR name IN_LIST seldom_${backend})
     set(only CONFIGURATIONS Whole)
   endif()
@@ -37,7 +42,7 @@ function(add_test_on backend name)
   add_test(NAME ${name}.${backend} ${only} COMMAND ${ARGN})
   set_tests_properties(${name}.${backend} PROPERTIES
     ENVIRONMENT "${${backend}};${cache};${frames}/${name}.${backend}" LABELS ${backend})
-  if(backend MATCHES "cuda|opencl" AND NOT backend IN_LIST AF_REQUIRED_BACKENDS)
+  if(backend MATCHES "cuda|opencl" AND NOT CMAKE_MATCH_0 IN_LIST AF_REQUIRED_BACKENDS)
     set_tests_properties(${name}.${backend} PROPERTIES SKIP_REGULAR_EXPRESSION "asks for a backend that cannot start")
   endif()
 endfunction()
@@ -110,6 +115,9 @@ endif()
 if(TARGET opencl_test)
   find_package(OpenCL REQUIRED)
   target_link_libraries(opencl_test PRIVATE OpenCL::OpenCL)
+  if(AF_TEST_OPENCL_DRIVER)
+    add_test_on(system_opencl opencl opencl_test)
+  endif()
 endif()
 if(TARGET dlpack_test)
   target_include_directories(dlpack_test SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
