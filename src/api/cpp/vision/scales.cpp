@@ -45,10 +45,10 @@ struct BlobSearch {
     const auto mark = [*this](Routine::Nodes in, const NodePtr& marks) {
       kernels::mark_blobs<>(*marks->device, {marks->elements, 16}, marks->shape[0], marks->shape[1], layers,
                             contrast_threshold / layers, edge_threshold, data_of<float>(in[0]),
-                            data_of<std::uint8_t>(marks));
+                            data_of<std::uint32_t>(marks));
     };
-    const NodePtr zeros = graph::constant(octave->device, b8, octave->shape.with(2, layers), 0);
-    return call_routine("mark_blobs", {b8, zeros->shape, 1}, {octave, zeros}, mark);
+    const NodePtr zeros = graph::constant(octave->device, u32, octave->shape.with(2, layers), 0);
+    return call_routine("mark_blobs", {u32, zeros->shape, 1}, {octave, zeros}, mark);
   }
 
   NodePtr angles_of(const NodePtr& octave, const NodePtr& places) const {
