@@ -235,6 +235,32 @@ TEST(FftC2R, IgnoresWhatNoRealSignalHas) {
   }
 }
 
+TEST(RealFft, TheRealPartOfALargeInverseNeedsOnlyHalfOfIt) {
+  for (const auto& [dims, rank] :
+       {std::pair{dim4(96, 200), 1}, {dim4(45, 38, 10), 2}, {dim4(30, 25, 23), 3}}) {
+    const HostArray spectrum = centred(rank == 2 ? c64 : c32, dims);
+    const array x = spectrum.upload();
+    const auto inverse = [&, rank = rank] {
+      return rank == 1 ? ifft(x) : rank == 2 ? ifft2Norm(x, 1) : ifft3(x);
+    };
+    const Real factor = rank == 2 ? 1 : 1.0L / (rank == 1 ? dims[0] : dims.elements());
+    const HostArray expected = mapped(rank == 2 ? f64 : f32, direct_dft(spectrum, rank, 1, factor),
+                                      [](Number value) { return Number(value.real()); });
+    const array part = af::real(inverse());
+    if (af::getActiveBackend() != AF_BACKEND_OPENCL) {
+      EXPECT_THAT(af::explain(part), testing::HasSubstr("[" + std::to_string(dims[0] / 2 + 1) + " ")) << dims;
+    }
+    EXPECT_TRUE(is_near(part, expected)) << dims;
+  }
+}
+
+TEST(RealFft, TheRealPartOfAnInverseThatIsKeptHasItsBits) {
+  const array whole = ifft2(centred(c32, {150, 140}).upload());
+  array same = whole;
+  const array part = af::real(std::move(same));
+  EXPECT_TRUE(af::allTrue<bool>(part == af::real(whole)));
+}
+
 TEST(FftShift, CentresFrequencyZeroAndIsUndone) {
   const array x({3, 2}, {0, 1, 2, 3, 4, 5});
   EXPECT_THAT(to_vector<int>(af::fftShift(x)), ElementsAre(5, 3, 4, 2, 0, 1));

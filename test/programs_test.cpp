@@ -136,6 +136,68 @@ TEST(Kalman, AStepOnABatchOfSmallMatricesTakesAtMostThreeLaunches) {
   EXPECT_THAT(to_vector<float>(p.slice(77)), Pointwise(FloatNear(1e-4), to_vector<float>(one_p)));
 }
 
+/// Lorenz's ring of variables, by Runge and Kutta's method.
+template <typename Value>
+void advance_ring(std::vector<Value>& x) {
+  const std::size_t n = x.size();
+  const auto slopes_after = [&](float time, const std::vector<Value>& slopes) {
+    std::vector<Value> y, result;
+    for (std::size_t i = 0; i < n; ++i) y.push_back(x[i] + time * slopes[i]);
+    for (std::size_t i = 0; i < n; ++i)
+      result.push_back((y[(i + 1) % n] - y[(i + n - 2) % n]) * y[(i + n - 1) % n] - y[i]);
+    return result;
+  };
+  const std::vector<Value> a = slopes_after(0, x), b = slopes_after(0.05F, a), c = slopes_after(0.05F, b),
+                           d = slopes_after(0.1F, c);
+  for (std::size_t i = 0; i < n; ++i) x[i] += 0.1F / 6 * (a[i] + 2.F * b[i] + 2.F * c[i] + d[i]);
+}
+
+TEST(Recurrence, OfManyVariablesStoresOnlyThoseAndSeldom) {
+  constexpr int kVariables = 7, kSteps = 12, kCount = 300;
+  std::vector<array> x;
+  std::vector<float> last;
+  for (unsigned i = 0; i < kVariables; ++i)
+    last.push_back(to_vector<float>(x.emplace_back(stored(kCount, i))).back());
+  const Cost cost;
+  for (int step = 0; step < kSteps; ++step) {
+    advance_ring(x);
+    advance_ring(last);
+  }
+  EXPECT_NEAR(to_vector<float>(x[0]).back(), last[0], 1e-6);
+  EXPECT_LE(cost.launches(), kSteps / 2);
+  EXPECT_LE(cost.bytes_stored(), sizeof(float) * kCount * kVariables * kSteps / 2);
+}
+
+TEST(Recurrence, AlongAShortDimensionTakesSeveralStepsInAKernel) {
+  const array start = stored(dim4(5, 1500)), mixing = stored(dim4(5, 5), 1) / 5;
+  const auto run = [&](Finish finish) {
+    array x = start;
+    for (int step = 0; step < 12; ++step) {
+      x += 0.1 * (af::shift(x, 1) * af::matmul(mixing, x) - af::mean(x, 0));
+      finish(x);
+    }
+    return to_vector<float>(x);
+  };
+  const std::vector<float> expected = run(at_once);
+  const Cost cost;
+  EXPECT_THAT(run(lazily), Pointwise(FloatNear(1e-5), expected));
+  EXPECT_LE(cost.launches(), 4);
+}
+
+TEST(Pairs, ACheapTableIsComputedInEachTurnOfALoopAndACostlyOneOnce) {
+  const array a = stored(600), b = stored(dim4(1, 600), 1);
+  const auto bytes_stored_with = [&](const array& table) {
+    const Cost cost;
+    array v = a;
+    for (int step = 0; step < 8; ++step) v = af::mean(table * v, 0).T();
+    v.eval();
+    return cost.bytes_stored();
+  };
+  constexpr std::size_t kTableBytes = sizeof(float) * 600 * 600;
+  EXPECT_LT(bytes_stored_with(af::abs(a - b)), kTableBytes);
+  EXPECT_GT(bytes_stored_with(af::log(2 + af::sin(a - b) * af::exp(a * b))), kTableBytes);
+}
+
 TEST(SmallInverses, PivotAndReportASingularMatrix) {
   for (const af::dtype type : {f32, c64})
     for (const int size : {1, 2, 3, 4}) {

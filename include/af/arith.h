@@ -97,6 +97,9 @@ AFAPI array complex(const array& in);
 
 /// The real part of each element: f32 from c32, and f64 from c64. A real array is returned as it is.
 AFAPI array real(const array& in);
+/// The same. Where `in` is a large inverse Fourier transform, as in `real(ifft2(x))`, only the real part is
+/// computed.
+AFAPI array real(array&& in);
 /// The imaginary part of each element: f32 from c32, and f64 from c64. A real array gives zeros of its type.
 AFAPI array imag(const array& in);
 /// The complex conjugate of each element. A real array is returned as it is.

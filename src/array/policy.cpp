@@ -32,7 +32,8 @@ constexpr std::uint64_t kBytesPerReviewedNode = 4096;
 
 struct ThreadState {
   bool manual_eval = false;
-  bool is_working = false;     ///< Within `retry_with_more_memory`, as every routine is.
+  bool is_working = false;             ///< Within `retry_with_more_memory`, as every routine is.
+  bool has_several_variables = false;  ///< Of the loop that was cut last.
   int pending_maths = 0;       ///< At least the cost of what is pending, unless it is within a composition.
   std::int64_t low_water = 0;  ///< The least `Buffer::bytes_gained` since the last review of memory.
   std::int64_t review_gap = kLeastReviewedBytes;         ///< How much more than that calls for the next.
@@ -127,6 +128,12 @@ bool dwarfs_loop_state(const Node& node) {
 /// A function or a random number of 64 bits takes about twice the code.
 int maths_of(const Node& node) {
   return node.cost < kMathsCost ? 0 : node.cost * (is_double(node.type) ? 2 : 1);
+}
+
+/// A node's depth is from when it was made, and some of what it was made from may since have been stored.
+void measure_again(const NodePtr& node) {
+  const std::scoped_lock lock(graph_mutex());
+  for (const NodePtr* const each : nodes_behind({&node, 1})) (*each)->measure();
 }
 
 int maths_in(std::span<const NodePtr> roots) {
@@ -330,14 +337,19 @@ bool note_assignment(const NodePtr& node, std::int64_t count) {
   if (!node->is_expanded() && node->device->allocator().is_under_pressure(node->bytes_held())) evaluate(node);
   if (state.pending_maths >= kMostPendingMaths) state.pending_maths = maths_in(loop_state(*node->device));
   // The loop's own variables come to the limit first.
-  const bool is_deep = is_temporary ? node->depth() / 2 >= node->device->depth_limit : is_too_deep(*node);
-  return is_deep || state.pending_maths >= kMostPendingMaths;
+  const auto is_deep = [&] {
+    return is_temporary ? node->depth() / 2 >= node->device->depth_limit : is_too_deep(*node);
+  };
+  // A cut at one variable leaves the step's temporaries for the others with their old depths.
+  if (state.has_several_variables && is_deep()) measure_again(node);
+  return is_deep() || state.pending_maths >= kMostPendingMaths;
 }
 
 /// The first assignment of a step is the first to pass a limit, so the state before it is that of a whole
 /// step. The loop is therefore cut at the same point every time, and settles on a few kernels.
 void cut_loop(const NodePtr& node, NodePtr previous) {
   std::vector<NodePtr> roots = loop_state(*node->device);
+  state.has_several_variables = roots.size() > 1;
   // Updates cost nothing to read through, and a pass to store.
   if (!previous || !previous->is_update() || node->is_update()) {
     std::erase(roots, node);
@@ -353,10 +365,7 @@ void cut_loop(const NodePtr& node, NodePtr previous) {
   }
   previous.reset();
   evaluate(roots);
-  {
-    const std::scoped_lock lock(graph_mutex());
-    for (const NodePtr* const each : nodes_behind({&node, 1})) (*each)->measure();
-  }
+  measure_again(node);
   if (is_too_deep(*node)) evaluate(node);
   if (state.pending_maths > 0) state.pending_maths = std::min(maths_in({&node, 1}), kMostPendingMaths);
 }

@@ -33,6 +33,8 @@ enum class Op : std::uint8_t {
   Literal,    ///< The bits in `detail`.
   Argument,   ///< The number in argument `detail`.
   Task,       ///< Which task this is.
+  Block,      ///< In a kernel with `tile_bytes`: which block of a GPU this is.
+  Member,     ///< There: which of its block's tasks this is.
   Counter,    ///< The position of a loop, or of a sweep's first lane. The loop defines it: it is in no block.
   Splat,      ///< The uniform a in every lane.
   Lanes,      ///< The uniform a plus each lane's number.
@@ -50,8 +52,8 @@ enum class Op : std::uint8_t {
   MulHigh,  ///< The upper half of a product of U32.
   Fma,
   Sqrt,
-  // Only kernels for a target without `native_maths` have the next four.
   Reflect,  ///< The signed position a brought into [0, b), as a `Gather` does. All lanes have one b.
+  // Only kernels for a target without `native_maths` have the next three.
   Floor,
   Truncate,
   Scale,  ///< a, which is near 1, times 2 to the power of b, which is whole and below twice the largest
@@ -79,6 +81,10 @@ enum class Op : std::uint8_t {
   /// Only on a CPU: a hint that a later task has the `Load` or `Store` of this `detail` and a, at b elements
   /// on.
   Prefetch,
+  /// Writes c to place a of the tile that a block shares. No task may read it until all have come to their
+  /// next `Fetch`, nor write again until all have come to their next `Share`. Neither lies in a loop.
+  Share,
+  Fetch,     ///< Reads place a of the tile.
   Variable,  ///< Starts as a.
   Assign,    ///< Sets the variable a to b.
   Read,      ///< The variable a as it is now.
@@ -205,7 +211,7 @@ struct Argument {
 };
 
 /// No kernel has more, whatever its target allows.
-inline constexpr std::size_t kMaxArguments = 500;
+inline constexpr std::size_t kMaxArguments = 1000;
 
 struct Kernel {
   std::vector<Argument> arguments;  ///< The first is the number of tasks.
@@ -213,6 +219,8 @@ struct Kernel {
   std::vector<Block> blocks;  ///< The first is the task.
   std::vector<Reducer> reducers;
   int team = 1;  ///< Threads that share a task: a power of two.
+  /// Whether neighbouring threads belong to neighbouring tasks, and not to one team.
+  bool teams_alternate = false;
   /// If not 0, every sweep covers one row from its start, with no border, and a thread takes at most so many
   /// elements of it. A GPU then keeps the row in registers.
   int row_share = 0;
@@ -220,6 +228,8 @@ struct Kernel {
   /// Compiled code waits less, for long chains of results or for memory, if one thread takes so many steps,
   /// or tasks, together. It may then run a task twice. A GPU takes several tasks only with a team of 1.
   int steps_at_once = 1, tasks_at_once = 1;
+  /// If not 0, the tasks of a GPU's block share a tile of this size. They then fill whole blocks.
+  int tile_bytes = 0;
 
   int tasks_per_block(int threads) const { return threads / team * tasks_at_once; }
 
@@ -249,5 +259,7 @@ inline constexpr int kCpuTileWidth = 256;
 /// The most threads in a GPU block. A team is a whole block, or at most a warp.
 inline constexpr int kGpuBlock = 256;
 inline constexpr int kGpuWarp = 32;
+/// The shared memory that OpenCL guarantees a block.
+inline constexpr int kLargestGpuTile = 32 << 10;
 
 }  // namespace fuse::ir

@@ -152,6 +152,13 @@ bool is_plain_slice(const View& map) {
          std::ranges::min(map.step) > 0;
 }
 
+NodePtr make_gather(const NodePtr& source, NodePtr indices, const Gather& how) {
+  const Shape shape = broadcast_shape(source->shape.with(how.axis, 1), indices->shape);
+  if (source->elements == 0 || indices->elements == 0) return empty_result(source->type, shape);
+  indices = cast(std::move(indices), index_type(source->shape[how.axis]));
+  return make(source->device, source->type, shape, how, {source, std::move(indices)});
+}
+
 }  // namespace
 
 void check_supported(const Device& device, af_dtype type) {
@@ -359,10 +366,11 @@ af_dtype index_type(std::int64_t extent) {
 }
 
 NodePtr gather(const NodePtr& source, NodePtr indices, int axis) {
-  const Shape shape = broadcast_shape(source->shape.with(axis, 1), indices->shape);
-  if (source->elements == 0 || indices->elements == 0) return empty_result(source->type, shape);
-  indices = cast(std::move(indices), index_type(source->shape[axis]));
-  return make(source->device, source->type, shape, Gather{axis}, {source, std::move(indices)});
+  return make_gather(source, std::move(indices), {.axis = axis});
+}
+
+NodePtr gather_inside(const NodePtr& source, NodePtr indices, int axis) {
+  return make_gather(source, std::move(indices), {.axis = axis, .is_inside = true});
 }
 
 NodePtr check_index(const NodePtr& indices, std::int64_t extent, IndexUse use) {

@@ -67,6 +67,8 @@ af_dtype index_type(std::int64_t extent);
 /// The elements of `source` at the integer `indices` along `axis`: see `Gather`. Other axes
 /// broadcast.
 NodePtr gather(const NodePtr& source, NodePtr indices, int axis);
+/// The same for indices that are sure to lie inside, which kernels then need not reflect.
+NodePtr gather_inside(const NodePtr& source, NodePtr indices, int axis);
 /// See `CheckIndex`. The result has the `index_type` of `extent`.
 NodePtr check_index(const NodePtr& indices, std::int64_t extent, IndexUse use);
 /// `base` with `part` in place of the box from `offset` on.

@@ -182,9 +182,10 @@ struct Alias {
 /// broadcast.
 struct Gather {
   int axis = 0;
+  bool is_inside = false;  ///< Whether its maker has seen to it that every position lies among the elements.
 
   static int cost() { return kLoadCost; }
-  void describe(const Description& to) const { to.key(axis); }
+  void describe(const Description& to) const { to.key(axis, is_inside); }
 };
 
 /// What an index is for, which decides what becomes of one that lies outside: see jit/run/index_reports.h.

@@ -17,6 +17,7 @@ typedef float f32; typedef double f64;
 #define ALIGNED(bytes) __align__(bytes)
 #define BUFFER(type, name) type* RESTRICT name
 #define OPEN(name)
+#define IN_TILE(type, name) ((type*)name)
 #define BLOCK blockIdx.x
 #define THREAD (i32)threadIdx.x
 #define BARRIER() __syncthreads()
@@ -35,6 +36,9 @@ typedef float f32; typedef double f64;
 #define atomic_min atomicMin
 #define atomic_max atomicMax
 #define mul_hi __umulhi
+template <class X> __device__ __noinline__ X reflect_far(X a, X n) { return a < 0 ? ~a % n : n - 1 - a % n; }
+__device__ inline i32 reflect(i32 a, i32 n) { return __builtin_expect((u32)a < (u32)n, 1) ? a : reflect_far(a, n); }
+__device__ inline i64 reflect(i64 a, i64 n) { return __builtin_expect((u64)a < (u64)n, 1) ? a : reflect_far(a, n); }
 __device__ inline f32 rounded_product(f32 a, f32 b) { return __fmul_rn(a, b); }
 __device__ inline f64 rounded_product(f64 a, f64 b) { return __dmul_rn(a, b); }
 __device__ inline f32 half_to_float(u32 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"((u16)bits)); return x; }

@@ -26,6 +26,7 @@ typedef float f32;
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define BUFFER(type, name) GLOBAL type* RESTRICT name, u64 name##_offset
 #define OPEN(name) name += name##_offset
+#define IN_TILE(type, name) ((SHARED type*)name)
 #define BLOCK get_group_id(0)
 #define THREAD (i32)get_local_id(0)
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
@@ -38,6 +39,7 @@ typedef float f32;
 #define as_u64 as_ulong
 #undef mul_hi
 #define mul_hi(a, b) (u32)((u64)(a) * (b) >> 32)
+#define reflect(a, n) ((a) < 0 ? ~(a) % (n) : (a) < (n) ? (a) : (n) - 1 - (a) % (n))
 #define rounded_product(a, b) ((a) * (b))
 #define atomic_read(at) (*(volatile GLOBAL u32*)(at))
 FUNCTION void atomic_add_u64(GLOBAL u64* at, u64 x) {

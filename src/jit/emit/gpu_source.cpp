@@ -62,12 +62,16 @@ class GpuPrinter final : public Printer {
     text() += opening(kernel().arguments);
     indent();
     const int team = kernel().team;
-    if (!kernel().reducers.empty()) line("PREPARE_SHUFFLES();");
-    line("const i32 member = THREAD % {};", team);
-    line("{0} task = ({0})BLOCK * {1} + THREAD / {2};", index_name(), kernel().tasks_per_block(dialect.block),
-         team);
+    const bool alternate = kernel().teams_alternate;
+    if (!kernel().reducers.empty() && !alternate) line("PREPARE_SHUFFLES();");
+    if (const int words = alternate ? dialect.block : (kernel().tile_bytes + 7) / 8; words > 0)
+      line("SHARED u64 tile[{}];", words);
+    const int period = alternate ? dialect.block / team : team;
+    line("const i32 member = THREAD {} {};", alternate ? '/' : '%', period);
+    line("{0} task = ({0})BLOCK * {1} + THREAD {2} {3};", index_name(),
+         kernel().tasks_per_block(dialect.block), alternate ? '%' : '/', period);
     // Spare teams repeat the last task if they are needed for shuffles.
-    if (team < dialect.block)
+    if (team < dialect.block && kernel().tile_bytes == 0)
       line("if (task >= a0) {};", kernel().reducers.empty() ? "return" : "task = a0 - 1");
     block(0);
     line("}}");
@@ -99,9 +103,21 @@ class GpuPrinter final : public Printer {
                        components(access) == 2 ? " * (i64)2" : "");
   }
 
+  /// A block waits for all its threads whenever it turns from writing its tile to reading it, or back.
+  void turn_tile_to(ir::Op access) {
+    if (last_tile_access_.value_or(access) != access) line("BARRIER();");
+    last_tile_access_ = access;
+  }
+
+  std::string place_in_tile(const ir::Instruction& access) {
+    turn_tile_to(access.op);
+    return fmt::format("IN_TILE({}, tile)[{}]", type_name(access.type), name(access.a));
+  }
+
   /// A shifted load takes its lanes from the two aligned packs that it overlaps. The compiler merges those
   /// with its neighbours', so a stencil row costs three wide loads.
   std::string load(const ir::Instruction& load, ir::Id id, int part) override {
+    if (load.op == ir::Op::Fetch) return place_in_tile(load);
     if (load.residue == ir::kUnaligned) return element(load, part, load.component);
     const int lane = load.residue % lanes_ + part;
     if (part == 0 || lane == lanes_)
@@ -121,6 +137,7 @@ class GpuPrinter final : public Printer {
   }
 
   void store(const ir::Instruction& store) override {
+    if (store.op == ir::Op::Share) return line("{} = {};", place_in_tile(store), name(store.c));
     if (store.op != ir::Op::Store) {
       // Most atomic operations would change nothing, and a test is cheaper.
       for (int part = 0; part < (store.varying ? parts() : 1); ++part)
@@ -207,6 +224,7 @@ class GpuPrinter final : public Printer {
 
   /// Every thread ends up with the result.
   void collapse_part(const ir::Reducer& reducer) override {
+    if (kernel().teams_alternate) return collapse_across_warps(reducer);
     const int warps = kernel().team / ir::kGpuWarp;
     butterfly(reducer, std::min(kernel().team, ir::kGpuWarp));
     if (warps <= 1) return;
@@ -219,6 +237,26 @@ class GpuPrinter final : public Printer {
     butterfly(reducer, warps);
   }
 
+  /// Each thread fetches the totals of its whole team, one kind after the other, and combines them in order.
+  void collapse_across_warps(const ir::Reducer& reducer) {
+    const int team = kernel().team;
+    for (const ir::Id total : reducer.totals) {
+      const std::string type = type_name(kernel()[total].type);
+      std::vector<std::string> members(team);
+      for (int number = 0; number < team; ++number)
+        members[number] = fmt::format(
+            "IN_TILE({0}, tile)[THREAD % (BLOCK_SIZE / {1}) + {2} * (BLOCK_SIZE / {1})]", type, team, number);
+      turn_tile_to(ir::Op::Share);
+      line("IN_TILE({}, tile)[THREAD] = {};", type, name(total));
+      turn_tile_to(ir::Op::Fetch);
+      line("const {} members{}[] = {{{}}};", type, total, fmt::join(members, ", "));
+      line("{} = members{}[0];", name(total), total);
+    }
+    for (int number = 1; number < team; ++number)
+      combine_with(reducer, 1,
+                   [&](ir::Id total, int) { return fmt::format("members{}[{}]", total, number); });
+  }
+
   void butterfly(const ir::Reducer& reducer, int threads) {
     line("for (i32 distance = {}; distance > 0; distance /= 2) {{", threads / 2);
     combine_with(reducer, 1, [&](ir::Id total, int) {
@@ -229,6 +267,8 @@ class GpuPrinter final : public Printer {
 
   std::string special(const ir::Instruction& instruction, ir::Id /*id*/, int part) override {
     if (instruction.op == ir::Op::Lanes) return fmt::format("{} + {}", name(instruction.a), part);
+    if (instruction.op == ir::Op::Block) return "BLOCK";
+    if (instruction.op == ir::Op::Member) return fmt::format("THREAD + {} * BLOCK_SIZE", instruction.detail);
     if (instruction.op != ir::Op::Call) return name(instruction.a);
     const std::string second = instruction.b == ir::kNone ? "" : ", " + name(instruction.b, part);
     return fmt::format("{}({}{})", ir::kFunctionNames[instruction.detail], name(instruction.a, part), second);
@@ -236,6 +276,7 @@ class GpuPrinter final : public Printer {
 
   int lanes_;
   bool at_edge_ = false;
+  std::optional<ir::Op> last_tile_access_;
   std::string row_;  ///< The length of a row in registers, by one name for all sweeps.
 };
 

@@ -104,6 +104,7 @@ void Printer::statement(ir::Id id) {
   if (scalars_) scalars_->insert(id);
   switch (instruction.op) {
     case Op::Prefetch:
+    case Op::Share:
     case Op::Store:
     case Op::StoreMax:
     case Op::Accumulate:
@@ -147,7 +148,10 @@ std::string Printer::expression(ir::Id id, int part) {
     case Op::Task: return instruction.detail == 0 ? "task" : later_task(instruction.detail);
     case Op::Variable:
     case Op::Read: return name(instruction.a, part);
+    case Op::Fetch:
     case Op::Load: return load(instruction, id, part);
+    case Op::Block:
+    case Op::Member:
     case Op::Splat:
     case Op::Lanes:
     case Op::FirstLane:

@@ -40,7 +40,7 @@ class Printer {
   /// Finishes a `Collapse` in which each part already holds the total of all parts.
   virtual void collapse_part(const ir::Reducer& reducer) = 0;
   /// The expression for an instruction that the skeletons spell differently: `Splat`, `Lanes`, `FirstLane`,
-  /// `Call`.
+  /// `Call`, `Block` and `Member`.
   virtual std::string special(const ir::Instruction& instruction, ir::Id id, int part) = 0;
 
   /// Appends a line, indented by the braces before it.

@@ -24,10 +24,13 @@ std::span<ir::Id> lead_with_loads(const ir::Kernel& kernel, std::span<ir::Id> st
     leads[steps[count]] = true;
   }
   const std::vector<ir::Id> before(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(count));
-  bool reads_variable = false;
+  bool reads_variable = false, reads_tile = false;
   for (const ir::Id id : std::views::reverse(before)) {
-    if (!leads[id]) continue;
     const ir::Instruction& needed = kernel[id];
+    // The accesses to a tile keep their order.
+    if (reads_tile && (needed.op == ir::Op::Share || needed.op == ir::Op::Fetch)) leads[id] = true;
+    if (!leads[id]) continue;
+    reads_tile |= needed.op == ir::Op::Fetch;
     reads_variable |= needed.op == ir::Op::Read || needed.op == ir::Op::FirstLane;
     for (const ir::Id operand : {needed.a, needed.b, needed.c, needed.d})
       if (operand != ir::kNone) leads[operand] = true;

@@ -67,14 +67,23 @@ Affine Indexer::unknown(Value value, std::int64_t extent) {
   return add_atom({.range = {0, extent - 1}, .scope = builder_.scope_of(value), .value = value});
 }
 
+Value Indexer::reflected(Value value, std::int64_t extent) {
+  // That instruction branches. A GPU would wait there for each loaded index, before it asked for the next.
+  const ir::Instruction& source = builder_.kernel()[value.id()];
+  const ir::Op origin = source.op == ir::Op::Convert ? builder_.kernel()[source.a].op : source.op;
+  if (!builder_.native_maths() || (origin != ir::Op::Load && origin != ir::Op::Fetch))
+    return arithmetic(ir::Op::Reflect, {value, size(extent)});
+  const Value folded = value ^ (value < 0), length = size(extent);
+  const Value rest = folded - quotient(folded, extent) * length;
+  return select(value >= length, length - 1 - rest, rest);
+}
+
+Value Indexer::capped(Value value, std::int64_t extent) {
+  const Type bits = unsigned_like(type_);
+  return convert(lesser(convert(value, bits), convert(size(extent - 1), bits)), type_);
+}
+
 Affine Indexer::loaded(Value value, std::int64_t extent, const Position& origin) {
-  if (builder_.native_maths()) {
-    const Value folded = value ^ (value < 0), length = size(extent);
-    const Value rest = folded - quotient(folded, extent) * length;
-    value = select(value >= length, length - 1 - rest, rest);
-  } else {
-    value = arithmetic(ir::Op::Reflect, {value, size(extent)});
-  }
   return add_atom({.range = {0, extent - 1},
                    .scope = builder_.scope_of(value),
                    .lanes = value.varying() ? lanes_of(origin) : nullptr,
@@ -314,6 +323,23 @@ Affine Indexer::pinned(const Affine& coordinate) {
 
 Affine Indexer::computed(Value value, std::int64_t extent, const Affine& source) {
   return derive(source, {.range = {0, extent - 1}, .value = value});
+}
+
+std::optional<Affine> Indexer::substituted(const Affine& position,
+                                           const std::map<int, Affine>& replacements) {
+  Affine result = position.constant;
+  for (const auto& [index, factor] : position.factors) {
+    if (const auto given = replacements.find(index); given != replacements.end()) {
+      result.add(given->second, factor);
+      continue;
+    }
+    const Atom atom = atoms_[index];
+    const std::optional<Affine> dividend =
+        atom.divisor != 0 ? substituted(atom.operand, replacements) : std::nullopt;
+    if (!dividend) return std::nullopt;
+    result.add(division(atom.kind, *dividend, atom.divisor), factor);
+  }
+  return result;
 }
 
 Access Indexer::access(const Affine& address) {

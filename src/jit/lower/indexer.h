@@ -74,8 +74,11 @@ class Indexer {
 
   /// An atom for a value in [0, extent).
   Affine unknown(Value value, std::int64_t extent);
-  /// An atom for any value that was computed from data at `origin`, reflected into [0, extent) as by
-  /// `Gather`.
+  /// Brings any value into [0, extent), as a `Gather` does.
+  Value reflected(Value value, std::int64_t extent);
+  /// The same at less cost, if it does not matter where a value from outside ends up, as in an idle lane.
+  Value capped(Value value, std::int64_t extent);
+  /// An atom for a value in [0, extent) that was computed from data at `origin`.
   Affine loaded(Value value, std::int64_t extent, const Position& origin);
   /// An atom for each lane's position in [0, extent). `lanes` must outlive its uses.
   Affine lane(Lanes& lanes, std::int64_t extent);
@@ -95,6 +98,8 @@ class Indexer {
   Affine pinned(const Affine& coordinate);
   /// An atom for a `value` in [0, extent) that was computed from `source`.
   Affine computed(Value value, std::int64_t extent, const Affine& source);
+  /// `position` with `replacements` for the atoms that it is made from, unless it needs any others.
+  std::optional<Affine> substituted(const Affine& position, const std::map<int, Affine>& replacements);
   Access access(const Affine& address);
   Neighbourhood neighbourhood(const Affine& position) const;
 

@@ -33,9 +33,13 @@ std::int64_t stride_along(const Affine& address, const Affine& coordinate) {
 }  // namespace
 
 Number StageWriter::load(int index, const Position& position) {
-  const Vertex& vertex = vertices_[index];
   reads_.insert(index);
-  const Affine address = address_in(index, position);
+  const std::optional<Number> passed = load_through_tile(index, position);
+  return passed ? *passed : load_at(index, address_in(index, position));
+}
+
+Number StageWriter::load_at(int index, const Affine& address) {
+  const Vertex& vertex = vertices_[index];
   const Access access = access_to(address, vertex.aligned);
   const std::uint64_t argument = buffer(vertex, ir::Argument::Kind::Input);
   const bool gathers = access.address.varying();

@@ -52,8 +52,7 @@ std::optional<StageWriter::Element> StageWriter::missing_operand(const Element& 
       gather != nullptr && placements_[index].method != Method::Unrolled) {
     if (std::optional<Element> indices = if_missing(element_key(vertex.inputs[1], position))) return indices;
     Position source = position;
-    source[gather->axis] =
-        position_from(vertex.inputs[1], vertices_[vertex.inputs[0]].shape[gather->axis], position);
+    source[gather->axis] = gathered_position(vertex, position);
     return if_missing(element_key(vertex.inputs[0], std::move(source)));
   }
   if (vertex.keeps_positions())
@@ -164,7 +163,7 @@ Number StageWriter::gathered(int index, const Position& position) {
     source[axis] = place;
     return element(vertex.inputs[0], std::move(source));
   };
-  const Affine place = position_from(vertex.inputs[1], extent, position);
+  const Affine place = gathered_position(vertex, position);
   if (placements_[index].method != Method::Unrolled) return element_at(place);
   Number result = element_at(0);
   for (std::int64_t candidate = 1; candidate < extent; ++candidate)
@@ -172,11 +171,15 @@ Number StageWriter::gathered(int index, const Position& position) {
   return result;
 }
 
-/// The element of `indices`, as a position in [0, extent).
-Affine StageWriter::position_from(int indices, std::int64_t extent, const Position& position) {
-  const Value index = convert(element(indices, position).re, indexer_.type());
+/// The gather's index at `position`, brought inside its axis.
+Affine StageWriter::gathered_position(const Vertex& gather, const Position& position) {
+  const auto [axis, is_inside] = *gather.as<Gather>();
+  const std::int64_t extent = vertices_[gather.inputs[0]].shape[axis];
+  const Value index = convert(element(gather.inputs[1], position).re, indexer_.type());
   const auto [known, is_new] = loaded_positions_.try_emplace({index.id(), extent});
-  if (is_new) known->second = indexer_.loaded(index, extent, position);
+  if (is_new)
+    known->second = indexer_.loaded(
+        is_inside ? indexer_.capped(index, extent) : indexer_.reflected(index, extent), extent, position);
   return known->second;
 }
 

@@ -40,8 +40,6 @@ bool loops_over_narrow_elements(const ir::Kernel& kernel, Scope block, bool is_i
   });
 }
 
-std::int64_t count_of(std::int64_t size, std::int64_t extent) { return (extent + size - 1) / size; }
-
 }  // namespace
 
 StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Target& target,
@@ -61,8 +59,13 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
       group_(stage_.tile_group >= 0 ? &schedule.tile_groups[stage_.tile_group] : nullptr) {
   const Tiling& tiling = tiling_;
   kernel().team = tiling.team;
+  kernel().teams_alternate = tiling.teams_alternate;
   kernel().row_share = tiling.row_share;
   kernel().most_lanes = tiling.most_lanes;
+  if (tiling.shares_tile()) {
+    write_with_tile(target.max_team);
+    return;
+  }
   Shape run, others = stage_.shape;
   for (int axis = tiling.first_lane_axis; axis < tiling.last_lane_axis; ++axis)
     std::swap(run[axis], others[axis]);
@@ -234,15 +237,19 @@ void StageWriter::write_outputs(Scope scope, const Position& position) {
     const Vertex& vertex = vertices_[index];
     Shape unrolled = vertices_.domain_of(vertex);
     for (int axis = 0; axis < kMaxRank; ++axis) unrolled[axis] /= stage_.shape[axis];
+    std::vector<Number> column;
     for (std::int64_t number = 0; number < unrolled.elements(); ++number) {
       Position own = indexer_.delinearize(number, unrolled);
       for (int axis = 0; axis < kMaxRank; ++axis) own[axis].add(position[axis]);
       if (vertex.as<Scatter>() != nullptr)
         scatter(scope, vertex, own);
+      else if (is_dealt(index))
+        column.push_back(element(index, own));
       else
         store(scope, index, own,
               element(vertex.as<UpdateInPlace>() != nullptr ? vertex.inputs[1] : index, own));
     }
+    if (!column.empty()) store_column(index, std::move(column));
   }
 }
 

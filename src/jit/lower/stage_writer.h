@@ -11,6 +11,9 @@
 
 namespace fuse::jit {
 
+/// How many pieces of `size` cover `extent`.
+constexpr std::int64_t count_of(std::int64_t size, std::int64_t extent) { return (extent + size - 1) / size; }
+
 /// Writes the kernel of one stage, by asking each output for its element at a symbolic
 /// position.
 class StageWriter {
@@ -45,6 +48,20 @@ class StageWriter {
     std::vector<Value> masks;
   };
 
+  /// How the tasks of a GPU's block work together.
+  struct SharedTile {
+    int tasks = 0;
+    Value block, member;
+    /// The atom that counts along memory for the values that pass through the tile.
+    Affine along;
+    /// In a rectangle: for each atom of a task's position, that of the element which it loads.
+    std::map<int, Affine> mirror;
+    /// In a rectangle: where in the tile it puts that element, and where it finds its own.
+    Value loaded_place, own_place;
+    int places = 0;
+    std::map<int, std::vector<Number>> columns;  ///< The task's own, of each value that has been dealt.
+  };
+
   Value decode_task(const Shape& others, std::int64_t chunks);
   void write_rows(Scope scope, Position first);
   void write_outputs(Scope scope, const Position& position);
@@ -63,9 +80,20 @@ class StageWriter {
   std::optional<Source> source_of(const Vertex& view, const Position& position);
   Number through_view(const Vertex& view, const Position& position, std::optional<int> outside);
   Number gathered(int index, const Position& position);
-  Affine position_from(int indices, std::int64_t extent, const Position& position);
+  Affine gathered_position(const Vertex& gather, const Position& position);
+
+  void write_with_tile(int block);
+  void place_in_line();
+  void place_in_rectangle();
+  bool is_dealt(int index) const { return std::ranges::count(tiling_.dealt, index) > 0; }
+  std::optional<Number> load_through_tile(int index, const Position& position);
+  std::vector<Number> load_column(int index);
+  void store_column(int index, std::vector<Number> column);
+  std::vector<Number> exchange(std::vector<Number> numbers, std::span<const Value> to,
+                               std::span<const Value> from, int places);
 
   Number load(int index, const Position& position);
+  Number load_at(int index, const Affine& address);
   void store(Scope scope, int index, const Position& position, Number value);
   void scatter(Scope scope, const Vertex& vertex, const Position& position);
   void place_store(Scope scope, ir::Instruction store, const Vertex& vertex, const Access& access,
@@ -116,6 +144,7 @@ class StageWriter {
   /// For each masked vertex, its mask and what is added to rows before the seam.
   std::map<int, std::pair<Value, Value>> masks_;
   std::map<std::pair<int, Affine>, Affine> masked_rows_;
+  SharedTile tile_;
   std::deque<Lanes> lanes_;
   std::map<Element, Number> elements_;
   std::map<std::pair<ir::Id, std::int64_t>, Affine> loaded_positions_;

@@ -9,7 +9,7 @@ Vertex vertex_of(const Snapshot& snapshot, int place, std::vector<int> inputs) {
   const Snapshot::Entry& entry = snapshot.entries[place];
   const Node& node = *entry.node;
   Vertex vertex{node.operation(), node.type,          node.shape,    std::move(inputs), place,
-                entry.wanted,     node.is_expanded(), entry.aligned, entry.users == 1};
+                entry.wanted,     node.is_expanded(), entry.aligned, entry.users > 1};
   if (const Stored* const storage = node.stored()) {
     vertex.strides = storage->strides;
     vertex.operation = Stored{};

@@ -30,7 +30,7 @@ struct Vertex {
   bool wanted = false;
   bool expanded = false;  ///< See `Node::is_expanded`.
   bool aligned = true;
-  bool has_one_user = false;                ///< Known only for those that the snapshot has.
+  bool has_several_users = false;           ///< Known only for those that the snapshot has.
   PerAxis strides = shape.dense_strides();  ///< In memory, if it is or gets stored.
 
   template <typename Kind>

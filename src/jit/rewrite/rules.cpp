@@ -29,7 +29,10 @@ int add_view(Graph& graph, int input, const Shape& shape, View map) {
 bool is_better_fused(const Shape& result, std::int64_t terms) {
   constexpr std::int64_t kMostTerms = 16, kMostUses = 64, kFewestMatrices = 16, kFewestElements = 1024;
   constexpr std::int64_t kFewTerms = 2;
-  return terms <= kMostTerms && (terms <= kFewTerms || terms * std::min(result[0], result[1]) <= kMostUses) &&
+  // A thin product moves as much memory as it does arithmetic, so fusing it with its neighbours gains more.
+  const bool is_thin = std::max(result[0], result[1]) >= kFewestElements;
+  const std::int64_t most_uses = is_thin ? kMostTerms * kMostTerms : kMostUses;
+  return terms <= kMostTerms && (terms <= kFewTerms || terms * std::min(result[0], result[1]) <= most_uses) &&
          (result.elements_from(2) >= kFewestMatrices || result.elements() >= kFewestElements);
 }
 
@@ -39,7 +42,7 @@ bool needs_matrix_once(const Graph& graph, const Vertex& product) {
   constexpr std::int64_t kFewestElements = 1 << 16;
   if (product.shape[0] > 1 && product.shape[1] > 1) return false;
   const Vertex* matrix = &graph[product.inputs[product.shape[0] > 1 ? 0 : 1]];
-  const auto is_private = [&] { return !matrix->wanted && matrix->has_one_user; };
+  const auto is_private = [&] { return !matrix->wanted && !matrix->has_several_users; };
   while (matrix->as<View>() != nullptr && is_private()) matrix = &graph[matrix->inputs[0]];
   return matrix->as<Elementwise>() != nullptr && is_private() && !is_complex(matrix->type) &&
          !matrix->shape.is_vector() && matrix->shape.elements() >= kFewestElements;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <future>
 #include <map>
-#include <set>
 
 #include "graph/compose.h"
 #include "graph/recycling.h"
@@ -15,19 +14,23 @@
 namespace fuse::jit {
 namespace {
 
-constexpr std::size_t kMostCompilers = 8;
+constexpr std::size_t kMostCompilers = 16;
 
 /// Compiles side by side. A failure shows again when that kernel's turn comes.
 void prepare_together(const Plan& plan, const Device& device) {
   if (!device.info.is_gpu) return;
-  std::set<Program*> missing;
+  std::vector<Program*> missing;
   for (const Plan::Step& step : plan.steps)
-    if (step.program != nullptr && !step.program->is_prepared() && missing.size() < kMostCompilers)
-      missing.insert(step.program.get());
+    if (step.program != nullptr && !step.program->is_prepared() &&
+        std::ranges::count(missing, step.program.get()) == 0)
+      missing.push_back(step.program.get());
   if (missing.size() < 2) return;
-  std::vector<std::future<void>> compilers;
-  compilers.reserve(missing.size());
-  for (Program* const program : missing) compilers.push_back(std::async([program] { program->prepared(); }));
+  std::atomic<std::size_t> taken = 0;
+  const auto compile = [&] {
+    for (std::size_t next = taken++; next < missing.size(); next = taken++) missing[next]->prepared();
+  };
+  std::vector<std::future<void>> compilers(std::min(missing.size(), kMostCompilers));
+  for (std::future<void>& compiler : compilers) compiler = std::async(std::launch::async, compile);
 }
 
 class Run {

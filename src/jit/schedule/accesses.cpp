@@ -39,24 +39,26 @@ PerAxis step_of(std::int64_t elements, const Shape& shape) {
 
 class AccessFinder {
  public:
-  AccessFinder(const Schedule& schedule, int stage)
-      : schedule_(schedule), graph_(schedule.graph), stage_(stage) {}
+  AccessFinder(const Graph& graph, std::span<const Placement> placements, const Shape& shape)
+      : graph_(graph), placements_(placements) {
+    for (int axis = 0; axis < kMaxRank; ++axis) outermost_.steps[axis][axis] = shape[axis] > 1 ? 1 : 0;
+  }
 
-  Accesses run() {
-    const Stage& stage = schedule_.stages[stage_];
-    Movement own;
-    for (int axis = 0; axis < kMaxRank; ++axis) own.steps[axis][axis] = stage.shape[axis] > 1 ? 1 : 0;
-    for (const int output : stage.outputs) {
-      const auto* const update = graph_[output].as<UpdateInPlace>();
-      if (graph_[output].as<Scatter>() == nullptr)
-        add(own, update != nullptr ? update->strides : graph_[output].strides).is_store = true;
-      follow_inputs(output, own);
-    }
+  void write(int output) {
+    const auto* const update = graph_[output].as<UpdateInPlace>();
+    if (graph_[output].as<Scatter>() == nullptr)
+      add(output, outermost_, update != nullptr ? update->strides : graph_[output].strides).is_store = true;
+    follow_inputs(output, outermost_);
+  }
+
+  void read(int index) { reach(index, outermost_); }
+
+  Accesses finish(const std::function<bool(int)>& is_loaded) {
     while (!waiting_.empty()) {
       const auto& [index, movement] = *waiting_.back();
       waiting_.pop_back();
-      if (schedule_.is_loaded(index, stage_))
-        add(movement, graph_[index].strides);
+      if (is_loaded(index))
+        add(index, movement, graph_[index].strides);
       else
         follow_inputs(index, movement);
     }
@@ -64,8 +66,9 @@ class AccessFinder {
   }
 
  private:
-  MemoryAccess& add(const Movement& movement, const PerAxis& strides) {
+  MemoryAccess& add(int index, const Movement& movement, const PerAxis& strides) {
     MemoryAccess& access = found_.all.emplace_back();
+    access.vertex = index;
     for (int axis = 0; axis < kMaxRank; ++axis)
       access.strides[axis] = distance(movement.steps[axis], strides);
     access.sweep_stride = distance(movement.steps[kSweep], strides);
@@ -116,15 +119,15 @@ class AccessFinder {
     if (const auto* reduce = vertex.as<Reduce>()) {
       for (PerAxis& step : inner.steps) step[reduce->axis] *= reduce->chunk;
       inner.is_reduced = true;
-      inner.is_in_serial_loop |= schedule_.placements[index].method == Method::Serial;
-      if (schedule_.placements[index].method == Method::Sweep) {
+      inner.is_in_serial_loop |= placements_[index].method == Method::Serial;
+      if (placements_[index].method == Method::Sweep) {
         inner.steps[kSweep] = {};
         inner.steps[kSweep][reduce->axis] = 1;
         inner.sweep_length = graph_[vertex.inputs[0]].shape[reduce->axis];
       }
     }
     if (const auto* draw = vertex.as<Random>(); draw != nullptr || vertex.as<Iota>() != nullptr) {
-      MemoryAccess& access = add(movement, vertex.shape.dense_strides());
+      MemoryAccess& access = add(index, movement, vertex.shape.dense_strides());
       access.touches_memory = false;
       access.shares_blocks = draw != nullptr && shares_blocks(vertex.type, *draw);
     }
@@ -133,9 +136,9 @@ class AccessFinder {
 
   using Place = std::pair<int, Movement>;
 
-  const Schedule& schedule_;
   const Graph& graph_;
-  int stage_;
+  std::span<const Placement> placements_;
+  Movement outermost_;
   Accesses found_;
   std::set<Place> seen_;
   std::vector<const Place*> waiting_;
@@ -143,6 +146,17 @@ class AccessFinder {
 
 }  // namespace
 
-Accesses accesses_of(const Schedule& schedule, int stage) { return AccessFinder(schedule, stage).run(); }
+Accesses accesses_of(const Schedule& schedule, int stage) {
+  AccessFinder finder(schedule.graph, schedule.placements, schedule.stages[stage].shape);
+  for (const int output : schedule.stages[stage].outputs) finder.write(output);
+  return finder.finish([&](int index) { return schedule.is_loaded(index, stage); });
+}
+
+Accesses accesses_of(const Graph& graph, std::span<const Placement> placements, int index,
+                     const std::function<bool(int)>& is_loaded) {
+  AccessFinder finder(graph, placements, graph[index].shape);
+  finder.read(index);
+  return finder.finish(is_loaded);
+}
 
 }  // namespace fuse::jit

@@ -18,13 +18,8 @@ constexpr double kViewBudgets = 4;
 /// Costs add up along every path, so they could otherwise overflow.
 constexpr double kCostCeiling = 1e9;
 
-constexpr std::int64_t kMaxUnrolledExtent = 16;
-constexpr double kMaxUnrolledCost = 512;
 /// So many values of each output fit in a lane's registers.
 constexpr std::int64_t kMaxUnrolledElements = 64;
-/// With fewer terms or results than this, most lanes would idle.
-constexpr std::int64_t kFewLanes = 16, kFewestCpuLanes = 6;
-constexpr std::int64_t kMinSerialChunk = 32, kMaxSerialChunk = 1024;
 
 double elements_of(const Vertex& vertex) { return static_cast<double>(vertex.shape.elements()); }
 
@@ -37,6 +32,17 @@ bool differ_in_short_axes(const Shape& a, const Shape& b) {
 
 double width_of(const Shape& shape) {
   return static_cast<double>(shape.elements()) / static_cast<double>(without_short_axes(shape).elements());
+}
+
+/// Whether the vertex is a view that only shifts or flips the axes that a lane could unroll.
+bool moves_along_short_axes(const Vertex& vertex) {
+  const auto* const map = vertex.as<View>();
+  if (map == nullptr || map->source != View().source) return false;
+  const Shape outer = without_short_axes(vertex.shape);
+  Axes moved;
+  for (int axis = 0; axis < kMaxRank; ++axis)
+    moved[axis] = vertex.shape[axis] > 1 && (map->offset[axis] != 0 || map->step[axis] != 1);
+  return moved.any() && (moved & ~unrolled_axes(vertex.shape, outer)).none();
 }
 
 int fast_axis_in_memory(const Vertex& vertex) {
@@ -64,8 +70,11 @@ Shape without_short_axes(const Shape& shape) {
 
 CostModel::CostModel(const Graph& graph, const backend::Target& target, Schedule& schedule)
     : target_(target), graph_(schedule.graph), placements_(schedule.placements) {
-  for (int index = 0; index < graph.size(); ++index)
-    if (graph[index].as<View>() != nullptr) viewed_.insert(graph[graph[index].inputs[0]].entry);
+  for (int index = 0; index < graph.size(); ++index) {
+    if (graph[index].as<View>() == nullptr) continue;
+    bool& stays_in_lane = viewed_.try_emplace(graph[graph[index].inputs[0]].entry, true).first->second;
+    stays_in_lane = stays_in_lane && moves_along_short_axes(graph[index]);
+  }
   std::vector<int> moved;
   for (int index = 0; index < graph.size(); ++index) {
     Vertex vertex = graph[index];
@@ -102,11 +111,18 @@ double CostModel::cost_to_user(int input, double repeats) const {
                                                                                                 : cost;
 }
 
+double CostModel::private_cost_of(int input) const {
+  const Vertex& vertex = graph_[input];
+  return vertex.has_several_users && !vertex.expanded
+             ? kLoadCost
+             : std::min(cost_to_user(input, 1), estimates_[input].private_cost);
+}
+
 Estimate CostModel::estimate(const Vertex& vertex, Method method) const {
   const bool elementwise = vertex.as<Elementwise>() != nullptr || vertex.as<Update>() != nullptr;
   const bool fills_memory = vertex.as<Call>() != nullptr || overwrites_input(vertex.operation);
   Estimate own;
-  own.cost = own.step_cost = cost_of(vertex.operation);
+  own.cost = own.step_cost = own.private_cost = cost_of(vertex.operation);
   own.step_calls = elementwise && own.cost >= kMathsCost;
   own.fast_axis = fast_axis_in_memory(vertex);
   own.streams = vertex.as<Stored>() != nullptr || vertex.is_chunked() || fills_memory;
@@ -123,8 +139,9 @@ Estimate CostModel::estimate(const Vertex& vertex, Method method) const {
     const bool is_viewed = viewed_.contains(source.entry);
     own.cost += cost;
     own.step_cost += std::min<double>(cost, is_viewed ? kLoadCost : from.step_cost);
+    own.private_cost += std::min(cost, private_cost_of(input));
     own.step_calls |= from.step_calls && !is_viewed;
-    own.streams = own.streams || (from.streams && repeats <= 1);
+    own.streams = own.streams || ((from.streams || (source.expanded && source.wanted)) && repeats <= 1);
     own.is_crosswise |= from.is_crosswise && !is_sure_to_be_stored(input);
     own.level = std::max(own.level, from.level);
     if (vertex.as<Elementwise>() != nullptr && repeats == 1 && from.sweep >= 0) own.sweep = from.sweep;
@@ -138,6 +155,7 @@ Estimate CostModel::estimate(const Vertex& vertex, Method method) const {
                                                               : graph_[vertex.inputs[0]].shape[reduce->axis]);
     own.cost *= terms;
     own.step_cost *= terms;
+    own.private_cost *= terms;
     if (method != Method::Unrolled) ++own.level;
     if (method == Method::Sweep) own.sweep = graph_.size();
     if (vertex.is_chunked()) own.fast_axis = fast_axis_in_memory(vertex);
@@ -179,8 +197,10 @@ void CostModel::estimate_sharing(const Vertex& vertex, Method method, Estimate& 
         overwrites_input(source.operation))
       continue;
     const Estimate& from = estimates_[input];
-    const bool is_repeated = source.shape.elements() < domain.elements() ||
-                             (method == Method::Unrolled && vertex.as<Gather>() != nullptr);
+    const bool is_repeated =
+        source.shape.elements() < domain.elements() ||
+        (source.has_several_users && vertex.as<View>() != nullptr && viewed_.at(source.entry)) ||
+        (method == Method::Unrolled && vertex.as<Gather>() != nullptr);
     own.bundle_cost += from.bundle_cost;
     own.shared_cost += is_repeated ? from.bundle_cost : from.shared_cost;
   }
@@ -214,73 +234,6 @@ int CostModel::fast_axis_through(const Vertex& user, int input) const {
   return source.shape[inherited] == user.shape[inherited] ? inherited : first;
 }
 
-/// A GPU's threads that each read a short row waste most of the bandwidth (`sum_short`), so it gives such a
-/// row to a team. A CPU transposes its loads.
-bool CostModel::reads_short_rows(const Vertex& reduction) const {
-  const Shape& terms = graph_[reduction.inputs[0]].shape;
-  const Estimate& input = estimates_[reduction.inputs[0]];
-  const int axis = reduction.as<Reduce>()->axis;
-  return target_.has_teams() && input.streams && axis == input.fast_axis && terms[axis] >= kFewLanes / 2 &&
-         terms.elements() >= target_.concurrency;
-}
-
-/// Makes `vertex` the last level of its reduction, and adds any others.
-Method CostModel::plan_reduction(Vertex& vertex) {
-  const std::int64_t extent = graph_[vertex.inputs[0]].shape[vertex.as<Reduce>()->axis];
-  if (extent <= kMaxUnrolledExtent && !reads_short_rows(vertex) &&
-      static_cast<double>(extent) * cost_to_user(vertex.inputs[0], 1) <= kMaxUnrolledCost)
-    return Method::Unrolled;
-  for (;;) {
-    const auto [method, chunk] = method_and_chunk(vertex);
-    if (chunk == 0) return method;
-    std::ranges::copy(split(vertex, method, chunk), vertex.inputs.begin());
-  }
-}
-
-/// The chunk is 0 if the reduction can run whole.
-std::pair<Method, std::int64_t> CostModel::method_and_chunk(const Vertex& reduction) const {
-  const Shape& terms = graph_[reduction.inputs[0]].shape;
-  const Estimate& input = estimates_[reduction.inputs[0]];
-  const int axis = reduction.as<Reduce>()->axis;
-  const std::int64_t extent = terms[axis];
-  // A CPU's lanes would rather idle than each read another part of memory.
-  const bool follows_memory =
-      !target_.has_teams() && input.streams && !input.is_crosswise && terms[input.fast_axis] > 1;
-  const std::int64_t fewest_results = follows_memory && axis != input.fast_axis ? kFewestCpuLanes : kFewLanes,
-                     fewest_terms = follows_memory ? kFewLanes : 2 * kFewLanes;
-  // Whichever way the lanes lie, one operand is read across, and only a loop can transpose its loads.
-  const bool transposes = !target_.has_teams() && input.is_crosswise;
-  if (reduction.shape.elements() < fewest_results ||
-      (axis == input.fast_axis && extent >= fewest_terms && !transposes) || reads_short_rows(reduction))
-    return {Method::Sweep, extent > ir::kLongestRow ? ir::kLongestRow : 0};
-  std::int64_t chunk = std::clamp(terms.elements() / target_.concurrency, kMinSerialChunk, kMaxSerialChunk);
-  // Short columns that follow each other are one stream, and a CPU interleaves the tasks of a whole
-  // reduction.
-  const bool is_one_stream = follows_memory && input.fast_axis == 0 && extent <= 2 * chunk &&
-                             terms.elements() / terms.elements_from(axis) < kFewLanes;
-  if (input.streams && (axis != input.fast_axis || transposes) && !is_one_stream)
-    chunk = std::min(chunk, target_.max_streams);
-  return {Method::Serial, extent > 2 * chunk ? chunk : 0};
-}
-
-/// The partial results of each chunk: one vertex for each component, shared between twins.
-std::vector<int> CostModel::split(const Vertex& whole, Method method, std::int64_t chunk) {
-  Reduce reduce = *whole.as<Reduce>();
-  std::vector<int>& partials = partials_[{reduce.fold, reduce.axis, whole.inputs}];
-  if (!partials.empty()) return partials;
-  const std::int64_t extent = graph_[whole.inputs[0]].shape[reduce.axis];
-  const Shape shape = whole.shape.with(reduce.axis, (extent + chunk - 1) / chunk);
-  reduce.chunk = chunk;
-  for (const int input : whole.operands()) {
-    reduce.component = static_cast<int>(partials.size());
-    Vertex partial{reduce, graph_[input].type, shape, whole.inputs};
-    // Neighbouring lanes hold neighbouring results of one chunk, so those lie side by side.
-    if (method == Method::Serial) partial.strides = shape.strides_with_slowest(reduce.axis);
-    partials.push_back(add(std::move(partial), method));
-  }
-  return partials;
-}
-
 bool CostModel::gains_by_unrolling(int index) const {
   // Below this share of the work, the longer code and the lost windows cost more than is saved.
   constexpr double kLeastShare = 0.1;
@@ -301,14 +254,19 @@ bool CostModel::is_better_stored(int index, std::span<const Use> uses, double fu
   if (fullness > most_fullness && excess > kLoadCost) return true;
 
   std::set<std::pair<int, int>> places;
+  std::set<int> stages;
   double iterations = 0;
   for (const Use& use : uses) {
+    stages.insert(use.stage);
     places.emplace(use.stage, use.outer_path);
     iterations += use.iterations();
   }
   const double wasted = (iterations / elements_of(vertex) - 1) * excess;
-  // Memory for a broadcast is worth finding only if each use repeats it many times.
-  if (vertex.expanded && uses.size() <= kMaxExpandedUses)
+  // Memory for a broadcast is worth finding only if each use repeats it many times. A cheap one takes less to
+  // compute in each of many kernels than to read there.
+  const bool is_cheaper_than_reading =
+      2 * estimates_[index].cost <= target_.store_cost && uses.size() <= kMaxExpandedUses * stages.size();
+  if (vertex.expanded && (uses.size() <= kMaxExpandedUses || is_cheaper_than_reading))
     return iterations > 4 * static_cast<double>(uses.size()) * elements_of(vertex) &&
            wasted > 4 * target_.store_cost && wasted * elements_of(vertex) > target_.launch_cost &&
            vertex.shape.elements() <= Node::kMostExpandedElements;
@@ -342,6 +300,8 @@ bool CostModel::is_badly_spread(int index, const Use& use, const Stage& stage) c
   const Vertex& vertex = graph_[index];
   if (!target_.has_teams()) return false;
   const auto concurrency = static_cast<double>(target_.concurrency);
+  // A block can deal out one short column to each thread, but not many.
+  if (reduces_short_columns(index) && vertex.shape.elements() > stage.shape.elements()) return true;
   if (use.sweep_axis != Stage::kNoAxis)
     return has_crosswise_operands(vertex) && elements_of(vertex) >= concurrency && !vertex.expanded;
   const auto threads = static_cast<double>(stage.shape.elements());

@@ -11,10 +11,16 @@
 
 namespace fuse::jit {
 
+/// A longer axis is never unrolled.
+inline constexpr std::int64_t kMaxUnrolledExtent = 16;
+/// With fewer terms or results than this, most lanes would idle.
+inline constexpr std::int64_t kFewLanes = 16;
+
 /// What is known of a vertex from its inputs alone.
 struct Estimate {
   double cost = 0;          ///< Of one element with all its inputs, unless they are sure to be stored.
   double step_cost = 0;     ///< The same, if each value that a view reads is stored too.
+  double private_cost = 0;  ///< The same, if each value with several users is at hand.
   bool step_calls = false;  ///< Whether `step_cost` includes a function of the maths library.
   /// The arithmetic for all elements along its short axes, and the part of that which several of them need.
   double bundle_cost = 0, shared_cost = 0;
@@ -61,10 +67,14 @@ class CostModel {
   void estimate_sharing(const Vertex& vertex, Method method, Estimate& own) const;
   bool is_sure_to_be_stored(int index) const;
   double cost_to_user(int input, double repeats) const;
+  double private_cost_of(int input) const;
   int fast_axis_through(const Vertex& user, int input) const;
 
   Method plan_reduction(Vertex& vertex);
-  bool reads_short_rows(const Vertex& reduction) const;
+  bool reduces_short_columns(int index) const;
+  bool is_better_swept(const Vertex& reduction) const;
+  bool fits_rows_side_by_side(const Vertex& reduction) const;
+  bool shares_terms_across_results(const Vertex& reduction) const;
   std::pair<Method, std::int64_t> method_and_chunk(const Vertex& reduction) const;
   std::vector<int> split(const Vertex& whole, Method method, std::int64_t chunk);
 
@@ -72,7 +82,8 @@ class CostModel {
   Graph& graph_;
   std::vector<Placement>& placements_;
   std::vector<Estimate> estimates_;
-  std::set<int> viewed_;  ///< The entries that a view reads.
+  /// The entries that a view reads, and whether all such views move only along short axes.
+  std::map<int, bool> viewed_;
   std::map<std::tuple<Fold, int, std::vector<int>>, std::vector<int>> partials_;
 };
 

@@ -13,6 +13,9 @@ constexpr std::size_t kMaxWindowUses = 12;
 constexpr int kMaxSweepsPerRow = 4;
 /// The code of an unrolled stage takes the place of that many others', and cutting it stores many values.
 constexpr double kUnrolledBudgets = 4;
+/// A chain with no view and no loop is written out once, and cutting it stores all of a recurrence's
+/// variables and temporaries.
+constexpr double kPlainBudgets = 8;
 /// A smaller budget means that kernels had too many arguments, and unrolling multiplies those.
 constexpr double kLeastBudgetToUnroll = 512;
 
@@ -112,6 +115,7 @@ class Fusion {
     const Use inner = paths_.enter(graph_, vertex, method, use);
     StageFacts& facts = facts_[use.stage];
     stages_[use.stage].work += inner.iterations() * cost_of(vertex.operation);
+    facts.is_plain &= inner.path == 0;
     facts.size += inner.copies * static_cast<double>(1 + vertex.operands().size());
     if (method == Method::Sweep)
       facts.longest_sweep = std::max(facts.longest_sweep, static_cast<std::int64_t>(inner.runs / use.runs));
@@ -148,7 +152,8 @@ class Fusion {
   }
 
   double fullness(int stage) const {
-    return facts_[stage].size / (budget_ * (stages_[stage].is_unrolled ? kUnrolledBudgets : 1));
+    if (stages_[stage].is_unrolled) return facts_[stage].size / (budget_ * kUnrolledBudgets);
+    return facts_[stage].size / (budget_ * (facts_[stage].is_plain ? kPlainBudgets : 1));
   }
 
   bool is_better_stored(int index, const std::vector<Use>& uses, const std::optional<Window>& window) const {

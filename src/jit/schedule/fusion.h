@@ -7,7 +7,8 @@ namespace fuse::jit {
 
 /// What forming a stage has found out about it, for choosing its tiling.
 struct StageFacts {
-  double size = 0;  ///< Roughly how many operands its code has.
+  double size = 0;       ///< Roughly how many operands its code has.
+  bool is_plain = true;  ///< Whether it computes each value at its own position only.
   std::int64_t longest_sweep = 0;
   /// The work for each element that a lane saves by taking `kWindowRows` neighbours along axis 1.
   double saving_by_rows = 0;

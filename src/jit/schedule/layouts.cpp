@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "jit/schedule/cost_model.h"
+
 namespace fuse::jit {
 namespace {
 
@@ -26,6 +28,16 @@ bool has_lanes_across_points(const Graph& graph, const Shape& shape) {
   return is_reduced;
 }
 
+/// A GPU's neighbouring threads go along axis 1, and read very short columns well enough.
+bool repays_copy(const Shape& operand, const Shape& terms, const backend::Target& target) {
+  constexpr std::int64_t kFewestGpuReads = 64;
+  if (!target.has_teams())
+    return operand.elements() >= kFewestPoints * operand[0] &&
+           terms.elements() >= kFewestReads * operand.elements();
+  return operand[0] > kMaxUnrolledExtent && operand[1] > 1 && terms.elements() >= target.concurrency &&
+         terms.elements() >= kFewestGpuReads * operand.elements();
+}
+
 Vertex transposed_copy(const Graph& graph, int input) {
   const Shape& shape = graph[input].shape;
   Vertex copy{Elementwise{Fn::Cast}, graph[input].type, shape, {input}};
@@ -36,7 +48,7 @@ Vertex transposed_copy(const Graph& graph, int input) {
 
 }  // namespace
 
-Graph transpose_reused_operands(const Graph& graph) {
+Graph transpose_reused_operands(const Graph& graph, const backend::Target& target) {
   Graph result = graph.emptied();
   std::vector<int> moved;
   std::map<int, int> copies;
@@ -47,9 +59,7 @@ Graph transpose_reused_operands(const Graph& graph) {
       const Vertex& operand = graph[input];
       input = moved[input];
       if (vertex.as<Elementwise>() == nullptr || operand.expanded || operand.shape[0] != vertex.shape[0] ||
-          operand.shape.elements() < kFewestPoints * operand.shape[0] ||
-          vertex.shape.elements() < kFewestReads * operand.shape.elements() ||
-          !has_lanes_across_points(graph, vertex.shape))
+          !repays_copy(operand.shape, vertex.shape, target) || !has_lanes_across_points(graph, vertex.shape))
         continue;
       const auto [copy, is_new] = copies.try_emplace(input);
       if (is_new) copy->second = result.add(transposed_copy(result, input));

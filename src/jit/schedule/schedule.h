@@ -41,7 +41,8 @@ struct Tiling {
   /// Axes in [first, last) form one run, which is swept. With none, a task writes a single element.
   int first_lane_axis = 0, last_lane_axis = 0;
   std::int64_t chunk = 0;  ///< How much of the run one task takes.
-  int team = 1;            ///< See `ir::Kernel`, as for the next two.
+  int team = 1;            ///< See `ir::Kernel`, as for the next three.
+  bool teams_alternate = false;
   int row_share = 0;
   int most_lanes = ir::kPack;
   int rows = 1;  ///< How many neighbours along axis 1 each lane takes, so that their windows share values.
@@ -54,6 +55,15 @@ struct Tiling {
   /// The axes that all accesses treat as one with the long axis before, so that no division parts them.
   Axes follow_on{};
   bool spreads_lanes = false;  ///< Whether each lane takes the four random numbers of a block.
+  /// If not 0, each element is a task, and a GPU's block takes a rectangle of them: so many along the run,
+  /// and the rest along the transposed axes. It loads what lies along those in that order, and turns it in
+  /// its tile.
+  int tile_width = 0;
+  /// The values of which each task of a GPU has one short column. A block moves all its columns as one run,
+  /// and deals them out through its tile.
+  std::vector<int> dealt{};
+
+  bool shares_tile() const { return tile_width > 0 || !dealt.empty(); }
 };
 
 /// One kernel, or one call.

@@ -5,7 +5,7 @@
 #include <ranges>
 #include <utility>
 
-#include "jit/schedule/accesses.h"
+#include "jit/schedule/blocks.h"
 
 namespace fuse::jit {
 namespace {
@@ -16,11 +16,6 @@ constexpr std::int64_t kShortRun = 32, kShortCpuRun = 18, kLongRow = 256;
 constexpr double kCpuTaskWork = 1 << 17;
 /// The widest step.
 constexpr std::int64_t kMinCpuChunk = 128;
-constexpr int kSmallestTeam = 4;
-/// The most elements of a row that one thread of a GPU keeps in registers.
-constexpr std::int64_t kLargestRowShare = 16;
-/// With more work than this for each element, a GPU's arithmetic sets the speed of a row.
-constexpr double kCostlyElement = 40;
 /// With fewer, idle lanes cost as much as picking elements.
 constexpr std::int64_t kFewestPreferredLanes = 7;
 /// A short row has too little work to fill a CPU's pipelines (`gaussian_mixture`). A few rows would not repay
@@ -28,31 +23,18 @@ constexpr std::int64_t kFewestPreferredLanes = 7;
 constexpr int kShortRowsAtOnce = 4, kManyRows = 256;
 /// A row that is only reduced waits for each addition, and so gains from company up to this length (`ranks`).
 constexpr std::int64_t kLongReducedRow = 2048;
-/// A larger stage would take too long to compile with several rows to a lane, or with its sweeps unrolled.
-constexpr double kLargestStageInRows = 600, kLargestStageInRegisters = 100;
-/// A transposing task takes a short piece of the run, so that the next ones find its lines still cached.
-constexpr std::int64_t kTransposedChunk = 64;
-constexpr int kTransposedTeam = 8;
+/// A larger stage would take too long to compile with several rows to a lane.
+constexpr double kLargestStageInRows = 600;
+/// With fewer, a CPU has no vectors to transpose.
+constexpr int kFewestTransposed = 8;
+/// With this much work for each element, a GPU's thread gains nothing by taking several, and its kernel
+/// compiles several times faster with one.
+constexpr double kWorkOfLoneElement = 200;
 
 std::int64_t run_length(const Shape& shape, int first, int last) {
   std::int64_t extent = 1;
   for (int axis = first; axis < last; ++axis) extent *= shape[axis];
   return extent;
-}
-
-/// A pack for each thread, up to a warp (`hidden_markov`). Only a long run takes a whole block.
-int team_for(std::int64_t extent, const backend::Target& target) {
-  if (!target.has_teams() || extent == 1) return 1;
-  if (extent >= std::int64_t{ir::kGpuBlock} * ir::kPack) return target.max_team;
-  const auto packs = static_cast<int>(std::bit_ceil<std::uint64_t>((extent - 1) / ir::kPack + 1));
-  return std::min(std::clamp(packs, kSmallestTeam, ir::kGpuWarp), target.max_team);
-}
-
-/// How many elements of a row each thread of a team takes, rounded up to 4, 6, 8, 12, 16 and so on.
-std::int64_t row_share(std::int64_t extent, int team) {
-  const std::int64_t least = std::max<std::int64_t>((extent - 1) / team + 1, ir::kPack);
-  const auto power = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(least));
-  return 4 * least <= 3 * power ? 3 * power / 4 : power;
 }
 
 class Tiler {
@@ -63,7 +45,8 @@ class Tiler {
         output_(graph_[stage_.outputs.front()]),
         facts_(facts),
         target_(target),
-        accesses_(accesses_of(schedule, number)) {}
+        accesses_(accesses_of(schedule, number)),
+        blocks_(graph_, stage_, facts, accesses_, target) {}
 
   Tiling tiling() const {
     if (const auto* scatter = output_.as<Scatter>();
@@ -71,10 +54,11 @@ class Tiler {
       const std::int64_t steps = (stage_.shape[0] - 1) / (output_.shape[1] * ir::kLongestStep) + 1;
       return {.last_lane_axis = 1, .chunk = steps * ir::kLongestStep};
     }
-    return refined(stage_.row_axis ? tile_rows(*stage_.row_axis) : tile_longest_run());
+    return refined(stage_.row_axis ? blocks_.in_rows() : tile_longest_run());
   }
 
   Tiling best() const {
+    if (std::optional<Tiling> dealt = blocks_.dealing_columns()) return *std::move(dealt);
     const Tiling swept = tiling();
     return is_better_flat(swept) ? flat(swept) : swept;
   }
@@ -103,7 +87,11 @@ class Tiler {
                       access.strides[axis] % ir::kPack != 0;
              });
     };
-    return stage_.is_unrolled || length_of(swept) < ir::kGpuWarp * ir::kPack ||
+    const bool is_long_chain =
+        swept.rows == 1 && accesses_.bordered.none() &&
+        std::ranges::none_of(accesses_.all, &MemoryAccess::is_in_serial_loop) &&
+        stage_.work > kWorkOfLoneElement * static_cast<double>(stage_.shape.elements());
+    return stage_.is_unrolled || is_long_chain || length_of(swept) < ir::kGpuWarp * ir::kPack ||
            std::ranges::any_of(accesses_.all, is_misaligned_store);
   }
 
@@ -119,15 +107,17 @@ class Tiler {
 
   Tiling refined(Tiling tiling) const {
     std::vector<int> transposed = transposed_axes(tiling);
-    const std::int64_t shortest = target_.has_teams() ? kTransposedChunk + 1 : ir::kCpuStepBytes / 4;
-    if (stage_.row_axis || length_of(tiling) < shortest || elements_along(transposed) < kTransposedTeam)
-      transposed.clear();
+    const bool can_transpose = target_.has_teams()
+                                   ? blocks_.can_share_tile() && tiling.rows == 1
+                                   : !stage_.row_axis && elements_along(transposed) >= kFewestTransposed;
+    if (!can_transpose || length_of(tiling) < ir::kCpuStepBytes / 4) transposed.clear();
     tiling.task_axes = task_order(transposed);
     if (tiling.rows == 1) tiling.follow_on = axes_that_follow_on();
     if (!transposed.empty()) {
       tiling.transposed_axes = static_cast<int>(transposed.size());
-      tiling.chunk = target_.has_teams() ? kTransposedChunk : ir::kCpuTileWidth;
-      tiling.team = std::min(kTransposedTeam, target_.max_team);
+      if (target_.has_teams())
+        return blocks_.in_rectangles(tiling, length_of(tiling), elements_along(transposed));
+      tiling.chunk = ir::kCpuTileWidth;
     } else if (gains_by_spreading(tiling)) {
       tiling.spreads_lanes = true;
       tiling.row_share = 0;
@@ -152,29 +142,6 @@ class Tiler {
     int axis = tiling.first_lane_axis;
     while (axis + 1 < tiling.last_lane_axis && stage_.shape[axis] == 1) ++axis;
     return std::min(axis, kMaxRank - 1);
-  }
-
-  /// Each thread of a team repeats the work that a row needs once. That counts for more than wide loads where
-  /// arithmetic sets the speed (`molecular_dynamics`, `gaussian_mixture`).
-  bool has_short_costly_rows(int row_axis) const {
-    const Shape rows = row_axis == Stage::kNoAxis ? stage_.shape : stage_.shape.with(row_axis, 1);
-    return facts_.longest_sweep <= kSmallestTeam * kLargestRowShare &&
-           stage_.work > kCostlyElement * static_cast<double>(rows.elements() * facts_.longest_sweep);
-  }
-
-  Tiling tile_rows(int row_axis) const {
-    const int team = std::min(team_for(facts_.longest_sweep, target_),
-                              has_short_costly_rows(row_axis) ? kSmallestTeam : target_.max_team);
-    if (row_axis == Stage::kNoAxis) return {.team = team};
-    const std::int64_t extent = stage_.shape[row_axis];
-    const std::int64_t share = row_share(extent, team);
-    const bool fits_registers = team > 1 && extent >= ir::kPack && share <= kLargestRowShare &&
-                                facts_.size <= kLargestStageInRegisters;
-    return {.first_lane_axis = row_axis,
-            .last_lane_axis = row_axis + 1,
-            .chunk = extent,
-            .team = team,
-            .row_share = fits_registers ? static_cast<int>(share) : 0};
   }
 
   Tiling tile_run(int first, int last) const {
@@ -382,6 +349,7 @@ class Tiler {
   const StageFacts& facts_;
   const backend::Target& target_;
   Accesses accesses_;
+  Blocks blocks_;
 };
 
 }  // namespace

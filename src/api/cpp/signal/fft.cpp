@@ -1,5 +1,8 @@
 // The many public names of the Fourier transform.
+#include <af/arith.h>
 #include <af/signal.h>
+
+#include <utility>
 
 #include "api/cpp/elementwise/floating.h"
 #include "api/cpp/signal/transform.h"
@@ -97,6 +100,11 @@ array ifft2Norm(const array& in, double factor, dim_t n0, dim_t n1) {
 }
 array ifft3Norm(const array& in, double factor, dim_t n0, dim_t n1, dim_t n2) {
   return transformed("ifft3Norm", Inverse, 3, in, {n0, n1, n2}, factor);
+}
+
+array real(array&& in) {
+  const NodePtr signal = in.iscomplex() ? real_part_of_transform(node_of(in)) : nullptr;
+  return signal ? wrap(signal) : real(std::as_const(in));
 }
 
 void fftInPlace(array& in, double factor) { overwrite("fftInPlace", Forward, 1, in, factor); }

@@ -97,7 +97,7 @@ NodePtr blend(const std::vector<Tap>& taps, const Read& read) {
 NodePtr interpolate(const NodePtr& in, const Positions& at, af_interp_type method) {
   const std::int64_t extent = in->shape[at.axis];
   return blend(taps_at(at.values, extent, graph::index_type(extent), method),
-               [&](const NodePtr& index) { return graph::gather(in, index, at.axis); });
+               [&](const NodePtr& index) { return graph::gather_inside(in, index, at.axis); });
 }
 
 NodePtr interpolate(const NodePtr& in, const Positions& first, const Positions& second,
@@ -115,7 +115,8 @@ NodePtr interpolate(const NodePtr& in, const Positions& first, const Positions& 
   const NodePtr blended =
       blend(taps_at(to_front(second.values), width, index_type, method), [&](const NodePtr& column) {
         const NodePtr start = times(column, constant_like(column, height));
-        return blend(rows, [&](const NodePtr& row) { return graph::gather(planes, plus(start, row), 0); });
+        return blend(rows,
+                     [&](const NodePtr& row) { return graph::gather_inside(planes, plus(start, row), 0); });
       });
   return graph::swap_axes(graph::swap_axes(blended, 1, second.axis), 0, first.axis);
 }

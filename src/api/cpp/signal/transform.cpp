@@ -144,10 +144,10 @@ bool has_real_transform(const char* function, Device& device, std::int64_t lengt
 
 NodePtr conjugate(const NodePtr& in) { return graph::apply(Fn::Conjugate, in); }
 
-/// The conjugates of the opposite frequencies along the axes from 1 on.
-NodePtr opposites(const NodePtr& spectrum, int rank) {
+/// The conjugates of the opposite frequencies along the axes in [first, rank).
+NodePtr opposites(const NodePtr& spectrum, int first, int rank) {
   View opposite;
-  for (int axis = 1; axis < rank; ++axis) {
+  for (int axis = first; axis < rank; ++axis) {
     opposite.offset[axis] = spectrum->shape[axis];
     opposite.step[axis] = -1;
     opposite.border[axis] = Border::Wrap;
@@ -159,7 +159,7 @@ NodePtr opposites(const NodePtr& spectrum, int rank) {
 NodePtr whole_spectrum(const NodePtr& half, int rank, std::int64_t length) {
   const std::int64_t missing = length - half->shape[0];
   if (missing == 0) return half;
-  return graph::join(std::array{half, opposites(graph::slice(half, 0, missing, missing, -1), rank)}, 0);
+  return graph::join(std::array{half, opposites(graph::slice(half, 0, missing, missing, -1), 1, rank)}, 0);
 }
 
 /// Along axis 0, frequency 0 and the last one of an even `length` are their own opposites. cuFFT's result is
@@ -169,7 +169,7 @@ void make_symmetric(const NodePtr& half, int rank, std::int64_t length) {
   ends.step[0] = length / 2;
   const Shape shape = half->shape.with(0, length % 2 == 0 ? 2 : 1);
   const NodePtr halved = writable_copy(scaled(graph::view(half, shape, ends), 0.5));
-  evaluate_into(graph::apply(Fn::Add, halved, opposites(halved, rank)),
+  evaluate_into(graph::apply(Fn::Add, halved, opposites(halved, 1, rank)),
                 graph::layout_of(*half->stored(), shape, ends));
 }
 
@@ -183,12 +183,44 @@ NodePtr transform_with_derivative(const char* function, const NodePtr& in, Direc
       [=](const NodePtr& x) { return in_direction(x, other); });
 }
 
-NodePtr call_transform(const char* function, Kind kind, int rank, const NodePtr& signal,
-                       const Routine::Result& spectrum) {
-  return call_routine("fft", spectrum, {signal},
-                      [function, kind, rank](Routine::Nodes in, const NodePtr& out) {
-                        run_transform(function, kind, rank, aligned(in[0]), out);
-                      });
+/// The routine of a transform along the first axes, by which `real_part_of_transform` knows one.
+struct RunTransform {
+  void operator()(Routine::Nodes in, Routine::Nodes out) const {
+    run_transform(function, kind, rank, aligned(in[0]), out[0]);
+  }
+
+  const char* function;
+  Kind kind;
+  int rank;
+};
+
+NodePtr call_transform(const RunTransform& run, const NodePtr& signal, std::vector<Routine::Result> results) {
+  return graph::call(*signal->device, {"fft", std::move(results), run}, {&signal, 1}).front();
+}
+
+/// The transform spoils its input.
+std::vector<Routine::Result> results_of_real_signal(const Node& half, std::int64_t length) {
+  return {{real_type(half.type), half.shape.with(0, length)}, {half.type, half.shape, 0}};
+}
+
+/// The inputs of a pending `fn` that nothing but `node` holds, or else none. Only under `graph_mutex`.
+std::span<const NodePtr> inputs_of_private(Fn fn, const NodePtr& node) {
+  const auto* const function = std::get_if<Elementwise>(&node->operation());
+  return function != nullptr && function->fn == fn && node.use_count() == 1 ? node->inputs()
+                                                                            : std::span<const NodePtr>();
+}
+
+/// The inverse of `scaled`, for a complex value whose parts nothing else holds. The factor is null if there
+/// is none. Only under `graph_mutex`.
+std::pair<const NodePtr&, NodePtr> unscaled(const NodePtr& node) {
+  const auto parts = inputs_of_private(Fn::MakeComplex, node);
+  if (parts.empty()) return {node, nullptr};
+  const auto re = inputs_of_private(Fn::Mul, parts[0]), im = inputs_of_private(Fn::Mul, parts[1]);
+  if (re.empty() || im.empty()) return {node, nullptr};
+  const auto whole = inputs_of_private(Fn::Real, re[0]), again = inputs_of_private(Fn::Imag, im[0]);
+  if (whole.empty() || again.empty() || whole[0] != again[0] || whole[0]->shape != node->shape)
+    return {node, nullptr};
+  return {whole[0], re[1]};
 }
 
 /// Each frequency of a half spectrum times `factor`, if it also stands for an opposite one that is left out.
@@ -222,7 +254,7 @@ NodePtr transform(const char* function, const NodePtr& in, int rank, Direction d
   if (signal_size(in->shape, rank) == 1) return signal;
   Routine::Result spectrum{signal->type, signal->shape};
   if (fourier_on(function, device).is_basic()) spectrum.starts_as = 0;
-  return call_transform(function, kind_of(direction), rank, signal, spectrum);
+  return call_transform({function, kind_of(direction), rank}, signal, {spectrum});
 }
 
 bool can_transform_axis(const char* function, const NodePtr& in, int axis) {
@@ -268,7 +300,7 @@ NodePtr half_spectrum(const char* function, const NodePtr& signal, int rank) {
   const Shape shape = signal->shape.with(0, signal->shape[0] / 2 + 1);
   if (!has_real_transform(function, *signal->device, signal->shape[0]))
     return resized(transform(function, signal, rank, Direction::Forward), shape);
-  return call_transform(function, Kind::FromReal, rank, signal, {complex_type(signal->type), shape});
+  return call_transform({function, Kind::FromReal, rank}, signal, {{complex_type(signal->type), shape}});
 }
 
 NodePtr real_signal(const char* function, const NodePtr& half, int rank, std::int64_t length) {
@@ -284,9 +316,32 @@ NodePtr real_signal(const char* function, const NodePtr& half, int rank, std::in
     make_symmetric(in[0], rank, length);
     run_transform(function, Kind::ToReal, rank, in[0], out[0]);
   };
-  // The transform spoils its input.
-  const Routine::Result signal{type, half->shape.with(0, length)}, spoilt{half->type, half->shape, 0};
-  return graph::call(*half->device, {"fft", {signal, spoilt}, to_real}, {&half, 1}).front();
+  return graph::call(*half->device, {"fft", results_of_real_signal(*half, length), to_real}, {&half, 1})
+      .front();
+}
+
+NodePtr real_part_of_transform(const NodePtr& result) {
+  // A smaller transform takes less time than recording the extra work.
+  constexpr std::int64_t kFewestElements = 1 << 14;
+  if (result->elements < kFewestElements || graph::Recorder::following({&result, 1}) != nullptr)
+    return nullptr;
+  std::unique_lock lock(graph_mutex());
+  const auto [whole, factor] = unscaled(result);
+  const auto* const call = std::get_if<Call>(&whole->operation());
+  const auto* const run = call != nullptr ? call->routine->run.target<RunTransform>() : nullptr;
+  if (run == nullptr || run->kind != Kind::Inverse || whole.use_count() > (factor ? 2 : 1)) return nullptr;
+  const RunTransform to_real{run->function, Kind::ToReal, run->rank};
+  const NodePtr spectrum = whole->inputs()[0];
+  lock.unlock();
+  const std::int64_t length = spectrum->shape[0];
+  if (!has_real_transform(to_real.function, *spectrum->device, length)) return nullptr;
+  // The real part of a signal has the conjugate-symmetric part of its spectrum.
+  const NodePtr halved = scaled(spectrum, 0.5);
+  const Shape shape = spectrum->shape.with(0, length / 2 + 1);
+  const NodePtr half =
+      graph::apply(Fn::Add, resized(halved, shape), resized(opposites(halved, 0, to_real.rank), shape));
+  const NodePtr signal = call_transform(to_real, half, results_of_real_signal(*half, length));
+  return factor ? graph::apply(Fn::Mul, signal, factor) : signal;
 }
 
 bool has_cosine_transform(const char* function, const NodePtr& in, int axis) {

@@ -27,6 +27,9 @@ NodePtr half_spectrum(const char* function, const NodePtr& signal, int rank);
 /// The inverse of that, for a signal of `length` along axis 0. If no real signal has the spectrum, it is the
 /// real part.
 NodePtr real_signal(const char* function, const NodePtr& half, int rank, std::int64_t length);
+/// If `result` is a pending inverse transform that nothing else holds, its real part by a transform of half
+/// the size. Otherwise null.
+NodePtr real_part_of_transform(const NodePtr& result);
 
 /// Whether the device's library has `cosine_transform` for the real `in`.
 bool has_cosine_transform(const char* function, const NodePtr& in, int axis);
