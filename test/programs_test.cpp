@@ -184,7 +184,7 @@ TEST(Recurrence, AlongAShortDimensionTakesSeveralStepsInAKernel) {
   EXPECT_LE(cost.launches(), 4);
 }
 
-TEST(Pairs, ACheapTableIsComputedInEachTurnOfALoopAndACostlyOneOnce) {
+TEST(Pairs, AGpuComputesACheapTableInEachTurnOfALoopAndACostlyOneOnce) {
   const array a = stored(600), b = stored(dim4(1, 600), 1);
   const auto bytes_stored_with = [&](const array& table) {
     const Cost cost;
@@ -194,7 +194,8 @@ TEST(Pairs, ACheapTableIsComputedInEachTurnOfALoopAndACostlyOneOnce) {
     return cost.bytes_stored();
   };
   constexpr std::size_t kTableBytes = sizeof(float) * 600 * 600;
-  EXPECT_LT(bytes_stored_with(af::abs(a - b)), kTableBytes);
+  // A CPU reads it from its cache as fast.
+  EXPECT_EQ(bytes_stored_with(af::abs(a - b)) < kTableBytes, af::getActiveBackend() != AF_BACKEND_CPU);
   EXPECT_GT(bytes_stored_with(af::log(2 + af::sin(a - b) * af::exp(a * b))), kTableBytes);
 }
 

@@ -263,9 +263,10 @@ bool CostModel::is_better_stored(int index, std::span<const Use> uses, double fu
   }
   const double wasted = (iterations / elements_of(vertex) - 1) * excess;
   // Memory for a broadcast is worth finding only if each use repeats it many times. A cheap one takes less to
-  // compute in each of many kernels than to read there.
-  const bool is_cheaper_than_reading =
-      2 * estimates_[index].cost <= target_.store_cost && uses.size() <= kMaxExpandedUses * stages.size();
+  // compute in each of many kernels than to read there, unless a cache holds it.
+  const bool is_cheaper_than_reading = target_.outer_cache_bytes == 0 &&
+                                       2 * estimates_[index].cost <= target_.store_cost &&
+                                       uses.size() <= kMaxExpandedUses * stages.size();
   if (vertex.expanded && (uses.size() <= kMaxExpandedUses || is_cheaper_than_reading))
     return iterations > 4 * static_cast<double>(uses.size()) * elements_of(vertex) &&
            wasted > 4 * target_.store_cost && wasted * elements_of(vertex) > target_.launch_cost &&

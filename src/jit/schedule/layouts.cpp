@@ -28,14 +28,14 @@ bool has_lanes_across_points(const Graph& graph, const Shape& shape) {
   return is_reduced;
 }
 
-/// A GPU's neighbouring threads go along axis 1, and read very short columns well enough.
+/// Lanes go along axis 1 of a small matrix that meets many vectors. A CPU's may also go along later axes.
 bool repays_copy(const Shape& operand, const Shape& terms, const backend::Target& target) {
-  constexpr std::int64_t kFewestGpuReads = 64;
-  if (!target.has_teams())
-    return operand.elements() >= kFewestPoints * operand[0] &&
-           terms.elements() >= kFewestReads * operand.elements();
-  return operand[0] > kMaxUnrolledExtent && operand[1] > 1 && terms.elements() >= target.concurrency &&
-         terms.elements() >= kFewestGpuReads * operand.elements();
+  constexpr std::int64_t kFewestReadsOfMatrix = 64;
+  const std::int64_t reads = terms.elements() / operand.elements();
+  if (operand[0] > kMaxUnrolledExtent && operand[1] > 1 && reads >= kFewestReadsOfMatrix &&
+      terms.elements() >= target.concurrency)
+    return true;
+  return !target.has_teams() && operand.elements() >= kFewestPoints * operand[0] && reads >= kFewestReads;
 }
 
 Vertex transposed_copy(const Graph& graph, int input) {

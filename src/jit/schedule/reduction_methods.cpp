@@ -27,7 +27,7 @@ bool CostModel::reduces_short_columns(int index) const {
 /// neighbouring results, as in a sum over all pairs. Lanes that each loop over their own terms then have
 /// nothing to combine.
 bool CostModel::shares_terms_across_results(const Vertex& reduction) const {
-  constexpr std::int64_t kFewestResults = 256, kLongCpuRow = 512;
+  constexpr std::int64_t kFewestResults = 256, kLongCpuRow = 128;
   const int terms = reduction.inputs[0], axis = reduction.as<Reduce>()->axis,
             across = reduction.shape.first_axis();
   if (estimates_[terms].streams || reduction.shape.elements() < kFewestResults ||
