@@ -24,15 +24,14 @@ bool CostModel::reduces_short_columns(int index) const {
 }
 
 /// Whether the terms are made from far smaller arrays, each of which has one element or a consecutive run for
-/// neighbouring results, as in a sum over all pairs. Lanes that each loop over their own terms then have
-/// nothing to combine.
+/// neighbouring results, as in a sum over all pairs. A GPU's threads that each loop over their own terms
+/// then have nothing to combine. A CPU combines its lanes cheaply.
 bool CostModel::shares_terms_across_results(const Vertex& reduction) const {
-  constexpr std::int64_t kFewestResults = 256, kLongCpuRow = 128;
+  constexpr std::int64_t kFewestResults = 256;
   const int terms = reduction.inputs[0], axis = reduction.as<Reduce>()->axis,
             across = reduction.shape.first_axis();
-  if (estimates_[terms].streams || reduction.shape.elements() < kFewestResults ||
-      reduction.shape[across] < kFewLanes ||
-      (!target_.has_teams() && graph_[terms].shape[axis] > kLongCpuRow))
+  if (!target_.has_teams() || estimates_[terms].streams || reduction.shape.elements() < kFewestResults ||
+      reduction.shape[across] < kFewLanes)
     return false;
   const auto is_loaded = [&](int index) {
     return graph_[index].as<Stored>() != nullptr || is_sure_to_be_stored(index);
