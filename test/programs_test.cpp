@@ -211,6 +211,35 @@ TEST(SmallInverses, PivotAndReportASingularMatrix) {
     }
 }
 
+TEST(Relaxation, WritesItsStateInThePassThatMeasuresItsChange) {
+  for (const dim4& dims : {dim4(1028, 1025), dim4(301, 59, 61)}) {
+    const array start = af::floor(stored(dims) * 8).copy();
+    const auto run = [&](Finish finish, std::vector<double>& changes) {
+      array u = start, total = start;
+      for (int step = 0; step < 3; ++step) {
+        const array before = u;
+        u = af::max(af::shift(u, 1), af::shift(u, 0, -1)) - step;
+        total += before;
+        finish(u);
+        changes.push_back(af::max<double>(af::abs(u - before)));
+        total *= 2;
+        finish(total);
+        changes.push_back(af::sum<double>(total));
+      }
+      return to_vector<float>(u + total);
+    };
+    std::vector<double> expected_changes, changes;
+    const std::vector<float> expected = run(at_once, expected_changes);
+    const Cost cost;
+    EXPECT_TRUE(run(lazily, changes) == expected) << dims;
+    EXPECT_EQ(changes, expected_changes);
+    // Each of the six reductions also has small kernels that combine its parts.
+    if (af::getActiveBackend() != AF_BACKEND_CPU) {
+      EXPECT_LE(cost.launches(), 3 * (dims.ndims() + 2) + 1) << dims;
+    }
+  }
+}
+
 TEST(Interior, IsUpdatedWithOneWriteOfTheArray) {
   constexpr int kRows = 50, kColumns = 31;
   array u = test::from_vector(dim4(kRows, kColumns), test::noise(dim_t{kRows} * kColumns));

@@ -251,6 +251,11 @@ void StageWriter::run_sweep(std::vector<Accumulator>& group, const Position& pos
   const std::uint64_t number = kernel().reducers.size();
   kernel().reducers.push_back(std::move(reducer));
 
+  const Vertex& first_output = vertices_[stage_.outputs.front()];
+  const bool writes =
+      schedule_.writes_in_passing(stage_) && std::ranges::any_of(group, [&](const Accumulator& each) {
+        return is_same_fold(*each.vertex, first_output);
+      });
   const auto step = [&](Scope body, std::span<const Affine> places, const Lanes& lanes) {
     for (const Accumulator& each : group) {
       // However many lanes a step has, a lane's terms must meet in one order.
@@ -263,6 +268,10 @@ void StageWriter::run_sweep(std::vector<Accumulator>& group, const Position& pos
       assign(builder_, body, each.terms, term);
     }
     builder_.place(body, {.op = Op::Combine, .detail = number});
+    for (Position term = position; const Affine& place : places) {
+      term[group.front().vertex->as<Reduce>()->axis] = place;
+      if (writes) write_in_passing(body, term);
+    }
   };
   in_segments(group, kTaskScope, begin, end, sweep_segment(group), [&](Scope scope, Value first, Value last) {
     sweep(scope, Purpose::Combine, first, last, extent_of(*group.front().vertex), step);

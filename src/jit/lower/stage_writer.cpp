@@ -232,8 +232,22 @@ void StageWriter::write_rows(Scope scope, Position first) {
   for (int row = 0; row < tiling_.rows; ++row, first[1].add(1)) write_outputs(scope, first);
 }
 
+/// \param position Among the terms of the stage's first output.
+void StageWriter::write_in_passing(Scope scope, const Position& position) {
+  const Shape& terms = vertices_[vertices_[stage_.outputs.front()].inputs[0]].shape;
+  for (const int index : stage_.outputs) {
+    if (!schedule_.is_written_in_passing(index, stage_)) continue;
+    const Shape& shape = vertices_[index].shape;
+    const Position own =
+        shape == terms ? position
+                       : indexer_.delinearize(indexer_.linearize(position, terms.dense_strides()), shape);
+    store(scope, index, own, element(index, own));
+  }
+}
+
 void StageWriter::write_outputs(Scope scope, const Position& position) {
   for (const int index : stage_.outputs) {
+    if (schedule_.is_written_in_passing(index, stage_)) continue;
     const Vertex& vertex = vertices_[index];
     Shape unrolled = vertices_.domain_of(vertex);
     for (int axis = 0; axis < kMaxRank; ++axis) unrolled[axis] /= stage_.shape[axis];

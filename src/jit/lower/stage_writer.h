@@ -64,6 +64,7 @@ class StageWriter {
 
   Value decode_task(const Shape& others, std::int64_t chunks);
   void write_rows(Scope scope, Position first);
+  void write_in_passing(Scope scope, const Position& position);
   void write_outputs(Scope scope, const Position& position);
   void sweep(Scope scope, Purpose purpose, Value begin, Value end, std::int64_t extent,
              const SweepBody& body);

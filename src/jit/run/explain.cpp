@@ -27,6 +27,7 @@ std::string tiling_of(const Schedule& schedule, const Stage& stage) {
     text += fmt::format(", {} neighbours along dimension 1 at a time", stage.tiling.rows);
   if (stage.tiling.transposed_axes > 0)
     text += fmt::format(", in tiles that transpose dimension {}", stage.tiling.task_axes.front());
+  if (schedule.writes_in_passing(stage)) text += ", which writes whole arrays on its way";
   if (!stage.tiling.dealt.empty()) text += ", with short columns passed through shared memory";
   if (stage.tiling.spreads_lanes) text += ", four random numbers at a time";
   if (stage.tile_group >= 0) {

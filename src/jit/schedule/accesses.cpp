@@ -37,6 +37,11 @@ PerAxis step_of(std::int64_t elements, const Shape& shape) {
   return step;
 }
 
+Movement through_reshape(const Shape& outer, const Shape& inner, Movement movement) {
+  for (PerAxis& step : movement.steps) step = step_of(distance(step, outer.dense_strides()), inner);
+  return movement;
+}
+
 class AccessFinder {
  public:
   AccessFinder(const Graph& graph, std::span<const Placement> placements, const Shape& shape)
@@ -49,6 +54,14 @@ class AccessFinder {
     if (graph_[output].as<Scatter>() == nullptr)
       add(output, outermost_, update != nullptr ? update->strides : graph_[output].strides).is_store = true;
     follow_inputs(output, outermost_);
+  }
+
+  void write_in_passing(int output, int reduction) {
+    const Vertex& terms = graph_[graph_[reduction].inputs[0]];
+    const Movement movement =
+        through_reshape(terms.shape, graph_[output].shape, into_terms(reduction, outermost_));
+    add(output, movement, graph_[output].strides).is_store = true;
+    follow_inputs(output, movement);
   }
 
   void read(int index) { reach(index, outermost_); }
@@ -103,29 +116,32 @@ class AccessFinder {
     return inner;
   }
 
+  Movement into_terms(int reduction, Movement movement) const {
+    const Reduce& reduce = *graph_[reduction].as<Reduce>();
+    for (PerAxis& step : movement.steps) step[reduce.axis] *= reduce.chunk;
+    movement.is_reduced = true;
+    movement.is_in_serial_loop |= placements_[reduction].method == Method::Serial;
+    if (placements_[reduction].method == Method::Sweep) {
+      movement.steps[kSweep] = {};
+      movement.steps[kSweep][reduce.axis] = 1;
+      movement.sweep_length = graph_[graph_[reduction].inputs[0]].shape[reduce.axis];
+    }
+    return movement;
+  }
+
   void follow_inputs(int index, const Movement& movement) {
     const Vertex& vertex = graph_[index];
     Movement inner = movement;
     if (const auto* map = vertex.as<View>()) inner = through_view(*map, movement);
     if (vertex.as<Reshape>() != nullptr)
-      for (PerAxis& step : inner.steps)
-        step = step_of(distance(step, vertex.shape.dense_strides()), graph_[vertex.inputs[0]].shape);
+      inner = through_reshape(vertex.shape, graph_[vertex.inputs[0]].shape, movement);
     if (const auto* gather = vertex.as<Gather>()) {
       for (PerAxis& step : inner.steps) step[gather->axis] = 0;
       inner.is_gathered = true;
       reach(vertex.inputs[1], movement);
       return reach(vertex.inputs[0], inner);
     }
-    if (const auto* reduce = vertex.as<Reduce>()) {
-      for (PerAxis& step : inner.steps) step[reduce->axis] *= reduce->chunk;
-      inner.is_reduced = true;
-      inner.is_in_serial_loop |= placements_[index].method == Method::Serial;
-      if (placements_[index].method == Method::Sweep) {
-        inner.steps[kSweep] = {};
-        inner.steps[kSweep][reduce->axis] = 1;
-        inner.sweep_length = graph_[vertex.inputs[0]].shape[reduce->axis];
-      }
-    }
+    if (vertex.as<Reduce>() != nullptr) inner = into_terms(index, movement);
     if (const auto* draw = vertex.as<Random>(); draw != nullptr || vertex.as<Iota>() != nullptr) {
       MemoryAccess& access = add(index, movement, vertex.shape.dense_strides());
       access.touches_memory = false;
@@ -148,7 +164,12 @@ class AccessFinder {
 
 Accesses accesses_of(const Schedule& schedule, int stage) {
   AccessFinder finder(schedule.graph, schedule.placements, schedule.stages[stage].shape);
-  for (const int output : schedule.stages[stage].outputs) finder.write(output);
+  const Stage& own = schedule.stages[stage];
+  for (const int output : own.outputs)
+    if (schedule.is_written_in_passing(output, own))
+      finder.write_in_passing(output, own.outputs.front());
+    else
+      finder.write(output);
   return finder.finish([&](int index) { return schedule.is_loaded(index, stage); });
 }
 

@@ -9,9 +9,8 @@ namespace {
 constexpr int kSmallestTeam = 4, kLargestAlternatingTeam = 8;
 /// The most elements of a row that one thread keeps in registers.
 constexpr std::int64_t kLargestRowShare = 32;
-/// Unrolled sweeps with more operands than this take too long to compile, and gain little
-/// (`gaussian_mixture`).
-constexpr double kLargestStageInRegisters = 2400;
+/// A larger stage takes too long to compile with its sweeps unrolled, and loses by it (`gaussian_mixture`).
+constexpr double kLargestStageInRegisters = 100;
 
 std::int64_t power_from(std::int64_t least) {
   return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(least));
@@ -36,6 +35,10 @@ int team_for(std::int64_t extent, const backend::Target& target) {
 Shape Blocks::rows() const {
   const int axis = stage_.row_axis.value_or(Stage::kNoAxis);
   return axis == Stage::kNoAxis ? stage_.shape : stage_.shape.with(axis, 1);
+}
+
+bool Blocks::writes_rows() const {
+  return std::ranges::any_of(stage_.outputs, [&](int output) { return graph_[output].shape != rows(); });
 }
 
 /// Whether neighbours in memory belong to neighbouring rows, and never to one.
@@ -75,8 +78,8 @@ Tiling Blocks::in_rows() const {
   const int team = team_for_rows(alternate), axis = stage_.row_axis.value_or(Stage::kNoAxis);
   if (axis == Stage::kNoAxis) return {.team = team, .teams_alternate = alternate};
   const std::int64_t extent = stage_.shape[axis], share = row_share(extent, team);
-  const bool fits_registers = team > 1 && extent >= ir::kPack && share <= kLargestRowShare &&
-                              facts_.size * static_cast<double>(share) <= kLargestStageInRegisters;
+  const bool fits_registers =
+      team > 1 && extent >= ir::kPack && share <= kLargestRowShare && facts_.size <= kLargestStageInRegisters;
   return {.first_lane_axis = axis,
           .last_lane_axis = axis + 1,
           .chunk = extent,

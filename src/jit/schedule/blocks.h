@@ -30,7 +30,7 @@ class Blocks {
   Tiling in_rectangles(Tiling tiling, std::int64_t along, std::int64_t across) const;
 
  private:
-  bool writes_rows() const { return stage_.row_axis != Stage::kNoAxis; }
+  bool writes_rows() const;
   /// With one element for each row.
   Shape rows() const;
   bool has_rows_side_by_side() const;

@@ -313,6 +313,22 @@ bool CostModel::is_badly_spread(int index, const Use& use, const Stage& stage) c
   return where_used > 4 * alone + kWorkInLaunch && vertex.shape.elements() <= Node::kMostExpandedElements;
 }
 
+/// Where there is a cache, the two take turns on tiles instead. A costly stencil needs a tiling of its own
+/// (`gas_dynamics`).
+bool CostModel::may_write_in_passing(int index, int reduction) const {
+  constexpr std::int64_t kShortestRow = 256;
+  if (target_.inner_cache_bytes > 0 || placements_[reduction].method != Method::Sweep) return false;
+  const Vertex& vertex = graph_[index];
+  const Shape& terms = graph_[graph_[reduction].inputs[0]].shape;
+  const int axis = graph_[reduction].as<Reduce>()->axis;
+  const Estimate& own = estimates_[index];
+  const bool follows_memory = axis == terms.first_axis() && own.fast_axis == vertex.shape.first_axis() &&
+                              !own.is_crosswise && vertex.strides == vertex.shape.dense_strides();
+  return vertex.keeps_positions() && follows_memory && terms[axis] >= kShortestRow &&
+         vertex.shape.elements() == terms.elements() && terms.elements() >= target_.concurrency &&
+         own.sweep < 0 && !gains_by_unrolling(index) && own.cost <= 2 * target_.store_cost;
+}
+
 /// Only its own step of a chain counts here. The one before is judged in turn, by its wider window.
 bool CostModel::is_cheap_in_window(int index, const Window& window, const Shape& stage) const {
   const Estimate& own = estimates_[index];

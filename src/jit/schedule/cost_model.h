@@ -55,6 +55,8 @@ class CostModel {
   /// Whether the threads of `stage` are too few for the vertex's work, or would read its sources in the wrong
   /// order, while a GPU kernel of its own would not.
   bool is_badly_spread(int index, const Use& use, const Stage& stage) const;
+  /// Whether the sweep of `reduction` suits writing the vertex too.
+  bool may_write_in_passing(int index, int reduction) const;
   /// Whether the neighbouring lanes of a stage of that shape share enough of the vertex's `window` to compute
   /// it.
   bool is_cheap_in_window(int index, const Window& window, const Shape& stage) const;

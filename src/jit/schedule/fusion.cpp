@@ -63,6 +63,11 @@ class Fusion {
     const int reader = window ? uses.front().stage : -1;
     if (!required && joins_row(index, uses)) {
       uses = {outermost_use(uses.front().stage, vertex.shape, vertex.shape)};
+    } else if (required && add_use_in_passing(index, uses)) {
+      const int number = placement.stage = uses.back().stage;
+      stages_[number].outputs.push_back(index);
+      note_loads(index, uses);
+      std::erase_if(uses, [&](const Use& use) { return use.stage != number; });
     } else if (required || placement.method == Method::Sweep || is_better_stored(index, uses, window)) {
       store(index, uses);
       uses = {outermost_use(placement.stage, graph_.domain_of(vertex), stages_[placement.stage].shape)};
@@ -83,6 +88,32 @@ class Fusion {
     if (placements_[index].method == Method::Sweep) stage.row_axis = Stage::kNoAxis;
     if (overwrites_input(vertex.operation)) read_from_[vertex.inputs[0]] = number;
     note_loads(index, uses);
+  }
+
+  /// If the earliest stage so far sweeps as many terms as the vertex has elements, it may write those on its
+  /// way, as where a loop updates its state and measures the change. The last of `uses` is then that one.
+  bool add_use_in_passing(int index, std::vector<Use>& uses) {
+    const int number = static_cast<int>(stages_.size()) - 1;
+    if (number <= read_from_[index] || stages_[number].row_axis != Stage::kNoAxis || fullness(number) > 0.5)
+      return false;
+    const Stage& stage = stages_[number];
+    const int reduction = stage.outputs.front();
+    if (!model_.may_write_in_passing(index, reduction)) return false;
+    const Shape& terms = graph_[graph_[reduction].inputs[0]].shape;
+    Use own = paths_.enter(graph_, graph_[reduction], Method::Sweep,
+                           outermost_use(number, stage.shape, stage.shape));
+    own.window.reset();
+    if (terms != graph_[index].shape)
+      own = paths_.enter(graph_, {Reshape{}, graph_[index].type, terms, {index}}, Method::None, own);
+    const auto is_own = [&](const Use& use) { return use.stage == number && use.path == own.path; };
+    double repeats = 0;
+    for (const Use& use : uses)
+      if (use.stage == number && !is_own(use)) repeats += use.iterations() / own.iterations();
+    // A stencil on it computes it again at each offset.
+    if (repeats * model_[index].cost > model_.target().store_cost) return false;
+    std::erase_if(uses, is_own);
+    uses.push_back(std::move(own));
+    return true;
   }
 
   /// All results of a call form a stage, and its operands are stored before that.

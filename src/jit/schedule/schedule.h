@@ -2,6 +2,7 @@
 // each kernel's elements are dealt out to threads. Every other value is computed where it is used.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -76,7 +77,8 @@ struct Stage {
   std::vector<int> outputs;
   bool is_unrolled = false;  ///< Whether any output has such axes.
   /// Set if the stage has `Sweep` reductions. Each task then takes one row: it reduces, and afterwards writes
-  /// the row's elements along this axis, or with `kNoAxis` a single element.
+  /// the row's elements along this axis, or with `kNoAxis` a single element. In that case, an output of
+  /// another shape has as many elements as the first output's terms, and is written while those are swept.
   std::optional<int> row_axis{};
   Tiling tiling{};
   double work = 0;      ///< In the unit of `cost_of`.
@@ -120,6 +122,14 @@ struct Schedule {
   std::vector<TileGroup> tile_groups{};
 
   bool is_call(const Stage& stage) const { return graph[stage.outputs.front()].as<Call>() != nullptr; }
+  /// Whether an output of `stage` is written during a reduction: see `Stage::row_axis`.
+  bool is_written_in_passing(int output, const Stage& stage) const {
+    return stage.row_axis == Stage::kNoAxis && graph[output].shape != stage.shape;
+  }
+  bool writes_in_passing(const Stage& stage) const {
+    return std::ranges::any_of(stage.outputs,
+                               [&](int output) { return is_written_in_passing(output, stage); });
+  }
   /// The shape of the vertex's memory.
   Shape stored_shape(int index) const {
     const Placement& placement = placements[index];
