@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <barrier>
 #include <map>
 #include <thread>
 
@@ -64,6 +65,21 @@ TEST_P(Matmul, ReadsSlicesTransposesAndTiledBatchesWhereTheyLie) {
   EXPECT_TRUE(matches(af::matmul(right.H(), slice.H()), adjoint(b) * adjoint(part)));
   EXPECT_TRUE(matches(af::matmulTT(slice.T(), right.T()), part * b));
   EXPECT_EQ(cost.launches(), 0);
+}
+
+/// This comes first, as a library is most at risk while it starts.
+TEST(Matmul, ManyThreadsMayAskForTheFirstProductsAtOnce) {
+  constexpr int kThreads = 8, kSide = 20;
+  const af::array ones = af::constant(1, kSide, kSide).copy();
+  std::barrier start(kThreads);
+  std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
+  for (int number = 0; number < kThreads; ++number)
+    threads.emplace_back([&, number] {
+      const af::array scaled = (ones * number).copy();
+      start.arrive_and_wait();
+      EXPECT_THAT(to_vector<float>(af::matmul(ones, scaled)), testing::Each(kSide * number));
+    });
 }
 
 TEST(MatmulOf, AnyOtherFormGivesTheSameValues) {

@@ -1,6 +1,8 @@
 // Matrix products on CLBlast.
 #include <clblast.h>
 
+#include <mutex>
+
 #include "backend/routines.h"
 #include "backend/support.h"
 
@@ -64,9 +66,15 @@ void multiply_part(const Workspace& workspace, const Product& job, std::int64_t 
                       b.offset, b.leading, beta, c.memory, c.offset, c.leading, &queue, nullptr, scratch));
 }
 
+struct Turns {
+  std::mutex mutex;
+};
+
 class Clblast final : public Products {
  public:
   void multiply(const Workspace& workspace, const Product& job) const override {
+    // CLBlast fills its table of tunings without a lock. A call only queues work, so threads lose little.
+    const std::scoped_lock lock(immortal<Turns>().mutex);
     with_routine(job.c.type, multiply_part<float>, multiply_part<double>, multiply_part<std::complex<float>>,
                  multiply_part<std::complex<double>>, [&](auto gemm) {
                    for_each_grid(job.c.count,
