@@ -155,9 +155,9 @@ void advance_ring(std::vector<Value>& x) {
 TEST(Recurrence, OfManyVariablesStoresOnlyThoseAndSeldom) {
   constexpr int kVariables = 7, kSteps = 12, kCount = 300;
   std::vector<array> x;
-  std::vector<float> last;
+  std::vector<float> last(kVariables);
   for (unsigned i = 0; i < kVariables; ++i)
-    last.push_back(to_vector<float>(x.emplace_back(stored(kCount, i))).back());
+    last[i] = to_vector<float>(x.emplace_back(stored(kCount, i))).back();
   const Cost cost;
   for (int step = 0; step < kSteps; ++step) {
     advance_ring(x);
@@ -238,6 +238,20 @@ TEST(Relaxation, WritesItsStateInThePassThatMeasuresItsChange) {
       EXPECT_LE(cost.launches(), 3 * (dims.ndims() + 2) + 1) << dims;
     }
   }
+}
+
+TEST(Relaxation, AnArrayThatNeedsAReductionIsNotWrittenInItsSweep) {
+  const array a = af::floor(stored(dim4(512, 2048)) * 8).copy();
+  const array lowered = a - af::max(a, 0), squares = af::sum(a * a, 0);
+  af::eval(lowered, squares);
+  std::vector<float> expected = to_vector<float>(a), expected_squares;
+  for (auto column = expected.begin(); column != expected.end(); column += 512) {
+    expected_squares.push_back(std::inner_product(column, column + 512, column, 0.F));
+    const float largest = *std::max_element(column, column + 512);
+    std::transform(column, column + 512, column, [&](float value) { return value - largest; });
+  }
+  EXPECT_TRUE(to_vector<float>(lowered) == expected);
+  EXPECT_EQ(to_vector<float>(squares), expected_squares);
 }
 
 TEST(Interior, IsUpdatedWithOneWriteOfTheArray) {

@@ -33,9 +33,11 @@ Owned<cl_event>& event_of(backend::Event event) {
 }
 
 int block_size(cl_device_id device) {
-  const std::size_t most =
-      std::min({std::size_t{ir::kGpuBlock}, property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-                property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) / kLocalBytesPerThread});
+  const auto local_bytes = property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  // Only an embedded device may lack the room for a tile, which a block of one warp never uses.
+  const std::size_t largest = local_bytes >= ir::kLargestGpuTile ? ir::kGpuBlock : ir::kGpuWarp;
+  const std::size_t most = std::min({largest, property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                                     local_bytes / kLocalBytesPerThread});
   return static_cast<int>(std::bit_floor(most));
 }
 

@@ -109,9 +109,11 @@ bool Blocks::takes_whole_column(const MemoryAccess& access) const {
   for (std::int64_t& stride : strides) stride *= length;
   const bool is_unrolled = (stage_.is_unrolled || access.is_reduced) && !access.is_in_serial_loop;
   const bool is_dense = value.strides == value.shape.dense_strides() && value.as<UpdateInPlace>() == nullptr;
+  // One more element for each thread covers the gaps between banks, for columns of up to a warp.
   const std::int64_t bytes = (length + 1) * target_.max_team * std::max(size_of(real_type(value.type)), 4);
-  return access.touches_memory && is_unrolled && is_dense && length > 1 && access.strides == strides &&
-         value.shape.elements() == length * stage_.shape.elements() && bytes <= ir::kLargestGpuTile;
+  return access.touches_memory && is_unrolled && is_dense && length > 1 && length <= ir::kGpuWarp &&
+         access.strides == strides && value.shape.elements() == length * stage_.shape.elements() &&
+         bytes <= ir::kLargestGpuTile;
 }
 
 /// Threads that each went through their own column would use a few bytes of each cache line at a time.

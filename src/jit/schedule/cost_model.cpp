@@ -324,9 +324,11 @@ bool CostModel::may_write_in_passing(int index, int reduction) const {
   const Estimate& own = estimates_[index];
   const bool follows_memory = axis == terms.first_axis() && own.fast_axis == vertex.shape.first_axis() &&
                               !own.is_crosswise && vertex.strides == vertex.shape.dense_strides();
+  // A reduction of the same level might share the sweep, and have no result until that ends.
+  const bool is_known_in_time = own.sweep < 0 && own.level < estimates_[reduction].level;
   return vertex.keeps_positions() && follows_memory && terms[axis] >= kShortestRow &&
          vertex.shape.elements() == terms.elements() && terms.elements() >= target_.concurrency &&
-         own.sweep < 0 && !gains_by_unrolling(index) && own.cost <= 2 * target_.store_cost;
+         is_known_in_time && !gains_by_unrolling(index) && own.cost <= 2 * target_.store_cost;
 }
 
 /// Only its own step of a chain counts here. The one before is judged in turn, by its wider window.
