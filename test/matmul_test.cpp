@@ -68,7 +68,7 @@ TEST_P(Matmul, ReadsSlicesTransposesAndTiledBatchesWhereTheyLie) {
 }
 
 /// This comes first, as a library is most at risk while it starts.
-TEST(Matmul, ManyThreadsMayAskForTheFirstProductsAtOnce) {
+TEST(FirstProducts, ManyThreadsMayAskForThemAtOnce) {
   constexpr int kThreads = 8, kSide = 20;
   const af::array ones = af::constant(1, kSide, kSide).copy();
   std::barrier start(kThreads);

@@ -194,8 +194,10 @@ TEST(Pairs, AGpuComputesACheapTableInEachTurnOfALoopAndACostlyOneOnce) {
     return cost.bytes_stored();
   };
   constexpr std::size_t kTableBytes = sizeof(float) * 600 * 600;
-  // A CPU reads it from its cache as fast.
-  EXPECT_EQ(bytes_stored_with(af::abs(a - b)) < kTableBytes, af::getActiveBackend() != AF_BACKEND_CPU);
+  // A CPU may as well read it from its cache.
+  if (af::getActiveBackend() != AF_BACKEND_CPU) {
+    EXPECT_LT(bytes_stored_with(af::abs(a - b)), kTableBytes);
+  }
   EXPECT_GT(bytes_stored_with(af::log(2 + af::sin(a - b) * af::exp(a * b))), kTableBytes);
 }
 

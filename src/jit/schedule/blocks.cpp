@@ -38,7 +38,8 @@ Shape Blocks::rows() const {
 }
 
 bool Blocks::writes_rows() const {
-  return std::ranges::any_of(stage_.outputs, [&](int output) { return graph_[output].shape != rows(); });
+  return std::ranges::any_of(stage_.outputs,
+                             [&](int output) { return graph_.domain_of(graph_[output]) != rows(); });
 }
 
 /// Whether neighbours in memory belong to neighbouring rows, and never to one.

@@ -59,9 +59,13 @@ bool CostModel::fits_rows_side_by_side(const Vertex& reduction) const {
 
 /// Makes `vertex` the last level of its reduction, and adds any others.
 Method CostModel::plan_reduction(Vertex& vertex) {
-  const std::int64_t extent = graph_[vertex.inputs[0]].shape[vertex.as<Reduce>()->axis];
-  if (extent <= kMaxUnrolledExtent &&
-      static_cast<double>(extent) * private_cost_of(vertex.inputs[0]) <= kMaxUnrolledCost)
+  // Unrolled, the terms may bring the code of values that others use too. A small array would not repay that.
+  constexpr std::int64_t kFewTerms = 4096;
+  const int terms = vertex.inputs[0];
+  const std::int64_t extent = graph_[terms].shape[vertex.as<Reduce>()->axis];
+  const double cost =
+      graph_[terms].shape.elements() < kFewTerms ? cost_to_user(terms, 1) : private_cost_of(terms);
+  if (extent <= kMaxUnrolledExtent && static_cast<double>(extent) * cost <= kMaxUnrolledCost)
     return Method::Unrolled;
   for (;;) {
     const auto [method, chunk] = method_and_chunk(vertex);

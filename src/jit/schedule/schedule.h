@@ -124,7 +124,7 @@ struct Schedule {
   bool is_call(const Stage& stage) const { return graph[stage.outputs.front()].as<Call>() != nullptr; }
   /// Whether an output of `stage` is written during a reduction: see `Stage::row_axis`.
   bool is_written_in_passing(int output, const Stage& stage) const {
-    return stage.row_axis == Stage::kNoAxis && graph[output].shape != stage.shape;
+    return stage.row_axis == Stage::kNoAxis && graph.domain_of(graph[output]) != stage.shape;
   }
   bool writes_in_passing(const Stage& stage) const {
     return std::ranges::any_of(stage.outputs,
