@@ -31,7 +31,7 @@ NodePtr copy_between_peers(Device& device, const NodePtr& in) {
   const backend::Address from = address_of(*source);
   Stream &sender = *in->device->streams.current(), &receiver = *device.streams.current();
   receiver.wait_for(sender.mark());
-  if (!device.driver->copy_from(receiver.queue, address_of(*copy), *in->device->driver, from,
+  if (!device.driver->copy_from(receiver.queue(), address_of(*copy), *in->device->driver, from,
                                 in->elements * size_of(in->type)))
     return nullptr;
   // Only the sender counts among the source's users.
@@ -173,7 +173,7 @@ CallingDevice::CallingDevice(const char* function, Device& home, std::string_vie
 
 backend::Workspace workspace_on(Device& device) {
   const auto allocate = [&device, scratch = std::make_shared<std::list<Buffer>>()](std::uint64_t bytes) {
-    return std::bit_cast<void*>(scratch->emplace_back(device, bytes, Holder::Scratch).address());
+    return std::bit_cast<void*>(scratch->emplace_back(device, bytes, Holder::Scratch).ordered_address());
   };
   const auto locate = [&device](const void* address) {
     return device.driver->locate(std::bit_cast<backend::Address>(address));

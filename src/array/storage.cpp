@@ -55,6 +55,11 @@ void check_finished_work(const Node& node) {
     jit::IndexReports::collect(*node.device);
 }
 
+void end_eval(const Node& node) {
+  if (node.device != nullptr) node.device->backlog().start_all();
+  check_finished_work(node);
+}
+
 void start_download(const NodePtr& node, void* destination) {
   note_host_read(node, nullptr);
   const NodePtr dense = evaluate_dense(node);
@@ -199,6 +204,7 @@ const Stored& lend(const af::array& array, bool dense) {
   const bool may_stay = (is_exclusive(array) || (is_lent(array) && is_lender(array))) &&
                         (!dense || (node.is_linear() && node.stored()->offset == 0));
   if (!may_stay) move_to_own_memory(array);
+  if (node_of(array)->device != nullptr) node_of(array)->device->backlog().start_all();
   make_lender(array);
   return ready_to_write("device", array);
 }

@@ -15,6 +15,8 @@ bool finish_work(Device& device);
 /// Throws the same at once, if `node` is on a device that has done its work by the time that a launch
 /// returns.
 void check_finished_work(const Node& node);
+/// For a node that the user has asked to be computed: its work is now on the device, and is checked as above.
+void end_eval(const Node& node);
 
 /// Copies all elements to the host.
 void download(const NodePtr& node, void* destination);

@@ -86,6 +86,7 @@ void Buffer::order_write() {
 }
 
 backend::Address Buffer::ordered_address() {
+  device_.backlog().start_all();
   order_read();
   note_written(nullptr);
   return address_;

@@ -24,7 +24,9 @@ struct Device final : backend::Site {
     return kind == MemoryKind::Pinned ? pinned_pool_ : pool_;
   }
   /// That of this thread's stream.
-  backend::Queue queue() const { return streams.current()->queue; }
+  backend::Queue queue() const { return streams.current()->queue(); }
+  /// Only the main stream ever has one.
+  Backlog& backlog() const { return streams.main()->backlog; }
   void synchronize() const { driver->synchronize(queue()); }
   backend::Visit visit() const override { return driver->visit(); }
 

@@ -48,6 +48,7 @@ backend::Address MemoryPool::allocate(std::uint64_t bytes, Holder holder) {
     address = take_from_device(capacity, bytes);
     blocks_[address] = {.capacity = capacity, .reusable = caches_};
   }
+  if (holder == Holder::User) streams_.main()->backlog.start_all();
   Block& block = blocks_[address];
   if (holder != Holder::Scratch) block.reported = rounded;
   block.user = holder == Holder::User;
@@ -158,6 +159,7 @@ void MemoryPool::retire_if_unused(backend::Address address, const Block& block) 
 }
 
 void MemoryPool::give_to_device(backend::Address address) {
+  streams_.main()->backlog.start_all();
   trace(Channel::Memory, "gave back {} bytes at {:#x} on {}", blocks_[address].capacity, address,
         native_.name);
   const auto entry = blocks_.extract(address);

@@ -16,11 +16,11 @@ Mark::Mark(backend::Device& driver, backend::Queue queue) : event_(driver.create
 
 MarkPtr Stream::mark() {
   const std::scoped_lock lock(mutex_);
-  return closed_ ? nullptr : std::make_shared<Mark>(driver_, queue);
+  return closed_ ? nullptr : std::make_shared<Mark>(driver_, queue());
 }
 
-void Stream::wait_for(const MarkPtr& mark) const {
-  if (mark) driver_.enqueue_wait(queue, mark->event());
+void Stream::wait_for(const MarkPtr& mark) {
+  if (mark) driver_.enqueue_wait(queue(), mark->event());
 }
 
 void Stream::finish() {
@@ -36,7 +36,7 @@ void Stream::close() {
       stream.closed_ = true;
     }
   } const closer{*this};
-  driver_.synchronize(queue);
+  driver_.synchronize(queue());
 }
 
 Streams::Scope::Scope(const Streams& streams, StreamPtr stream)
@@ -58,7 +58,7 @@ StreamPtr Streams::open(std::optional<backend::Queue> users) {
   const std::scoped_lock lock(mutex_);
   // Blocks that were freed before now carry no record of the work that may still use them.
   several_ = true;
-  if (!untracked_work_is_done_) driver_.synchronize(main_->queue);
+  if (!untracked_work_is_done_) driver_.synchronize(main_->queue());
   untracked_work_is_done_ = true;
 
   if (!users && spare_queues_.empty()) spare_queues_.push_back(driver_.create_queue());
@@ -71,7 +71,7 @@ void Streams::close(const StreamPtr& stream) {
   stream->close();
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(opened_, stream, &Opened::stream);
-  if (found->is_ours) spare_queues_.push_back(stream->queue);
+  if (found->is_ours) spare_queues_.push_back(stream->queue());
   opened_.erase(found);
 }
 
@@ -83,7 +83,7 @@ std::vector<StreamPtr> Streams::all() {
 }
 
 void Streams::finish_all() {
-  if (!are_several()) return driver_.synchronize(main_->queue);
+  if (!are_several()) return driver_.synchronize(main_->queue());
   for (const StreamPtr& stream : all()) stream->finish();
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "runtime/backlog.h"
 
 namespace fuse {
 
@@ -33,20 +34,28 @@ using MarkPtr = std::shared_ptr<const Mark>;
 
 class Stream {
  public:
-  Stream(backend::Device& driver, backend::Queue line) : queue(line), driver_(driver) {}
+  Stream(backend::Device& driver, backend::Queue line) : backlog(line), queue_(line), driver_(driver) {}
+
+  /// For adding work after all that the stream has been given.
+  backend::Queue queue() {
+    backlog.start_all();
+    return queue_;
+  }
 
   MarkPtr mark();
   /// Holds back later work until `mark`, which may be of any device of the backend.
-  void wait_for(const MarkPtr& mark) const;
+  void wait_for(const MarkPtr& mark);
   /// Has the host wait.
   void finish();
   /// Finishes, and never touches the queue again.
   void close();
   bool is_closed() const { return closed_; }
 
-  const backend::Queue queue;
+  /// It must be started before any memory reaches code that does not ask for the `queue`.
+  Backlog backlog;
 
  private:
+  backend::Queue queue_;
   backend::Device& driver_;
   std::mutex mutex_;
   std::atomic<bool> closed_ = false;

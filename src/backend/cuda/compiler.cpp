@@ -180,7 +180,9 @@ std::vector<int> nvrtc_architectures() {
 
 std::string build_module(const std::string& source, const std::string& architecture,
                          const backend::Toolchain& toolchain) {
-  const std::vector<std::string> options = options_for(architecture);
+  std::vector<std::string> options = options_for(architecture);
+  // Only one thread at a time can read NVRTC's own declarations, and this leaves out a quarter of them.
+  if (nvrtc_version() >= 12040) options.emplace_back("--minimal");
   return toolchain.build(recipe_for(architecture, options, source), [&] {
     Compilation compilation("fused.cu", source);
     if (!compilation.run(options))

@@ -143,4 +143,8 @@ backend::Program& Program::prepared() {
   return *prepared_;
 }
 
+void Program::try_to_prepare() noexcept try { prepared(); } catch (const std::exception& error) {
+  trace(Channel::Jit, "a kernel will be compiled again, after this error: {}", error.what());
+}
+
 }  // namespace fuse::jit

@@ -42,6 +42,8 @@ class Program {
 
   /// Thread-safe. The first call has the backend prepare the kernel, which may compile it.
   backend::Program& prepared();
+  /// Leaves any error for the next call to meet.
+  void try_to_prepare() noexcept;
   bool is_prepared() const { return ready_.load(std::memory_order_acquire); }
 
  private:

@@ -34,8 +34,8 @@ class Replay::CallFrame final : public Frame {
     return {whole.buffer, whole.offset + source.storage.offset, source.storage.strides};
   }
 
-  void order_reads() const override {
-    for (const auto& [entry, source] : replay_.inputs_) input(entry).buffer->order_read();
+  void for_each_input(const std::function<void(Buffer&)>& visit) const override {
+    for (const auto& [entry, source] : replay_.inputs_) visit(*input(entry).buffer);
   }
 
   bool is_named(int buffer) const override {

@@ -1,11 +1,11 @@
 #include "jit/run/run.h"
 
 #include <algorithm>
-#include <future>
 #include <map>
 
 #include "graph/compose.h"
 #include "graph/recycling.h"
+#include "jit/run/compilers.h"
 #include "jit/run/index_reports.h"
 #include "jit/run/stats.h"
 #include "jit/run/tiles.h"
@@ -14,23 +14,21 @@
 namespace fuse::jit {
 namespace {
 
-constexpr std::size_t kMostCompilers = 16;
-
-/// Compiles side by side. A failure shows again when that kernel's turn comes.
-void prepare_together(const Plan& plan, const Device& device) {
-  if (!device.info.is_gpu) return;
-  std::vector<Program*> missing;
+/// Returns whether other threads are now compiling any of the plan's kernels.
+bool start_compiling(const Plan& plan, const Device& device) {
+  bool is_any = false;
   for (const Plan::Step& step : plan.steps)
-    if (step.program != nullptr && !step.program->is_prepared() &&
-        std::ranges::count(missing, step.program.get()) == 0)
-      missing.push_back(step.program.get());
-  if (missing.size() < 2) return;
-  std::atomic<std::size_t> taken = 0;
-  const auto compile = [&] {
-    for (std::size_t next = taken++; next < missing.size(); next = taken++) missing[next]->prepared();
-  };
-  std::vector<std::future<void>> compilers(std::min(missing.size(), kMostCompilers));
-  for (std::future<void>& compiler : compilers) compiler = std::async(std::launch::async, compile);
+    if (device.info.is_gpu && step.program != nullptr && !step.program->is_prepared())
+      is_any |= prepare_in_background(step.program);
+  return is_any;
+}
+
+Backlog::Launch waiting_launch(const std::shared_ptr<Program>& program, const backend::Launch& launch) {
+  return {[program] { return program->is_prepared(); },
+          [program, launch,
+           arguments = std::vector(launch.arguments.begin(), launch.arguments.end())](backend::Queue queue) {
+            program->prepared().launch(queue, {arguments, launch.tasks, launch.work, launch.bytes_stored});
+          }};
 }
 
 class Run {
@@ -39,13 +37,13 @@ class Run {
       : plan_(plan), frame_(frame), slots_(frame.slots()), device_(device), buffers_(plan.buffers) {
     slots_.resize(buffers_.size() * Snapshot::kSlotsPerEntry);
     arguments_.reserve(plan.arguments);
-    if (device_.streams.are_several()) frame.order_reads();
+    if (device_.streams.are_several()) frame.for_each_input(&Buffer::order_read);
   }
 
   /// Settling each result as it comes lets go of what it was made from, so a loop holds only two states.
   void one_by_one() {
     bind_reports();
-    prepare_together(plan_, device_);
+    may_wait_ = (start_compiling(plan_, device_) || !device_.backlog().is_empty()) && is_unobserved();
     for (std::size_t next = 0; next < plan_.steps.size();) {
       const std::span<const Plan::Step> steps = launch_from(next);
       for (const Plan::Step& step : steps) {
@@ -81,6 +79,15 @@ class Run {
   std::uint64_t launches() const { return launches_; }
 
  private:
+  /// Whether only the library can tell when the launches start: one stream orders all its work, and the user
+  /// has none of the memory.
+  bool is_unobserved() const {
+    const Allocator* const pool = &device_.pool();
+    bool is_ours = &device_.allocator() == pool;
+    frame_.for_each_input([&](Buffer& input) { is_ours &= input.allocator() == pool && !input.is_lent(); });
+    return is_ours && !device_.streams.are_several() && !device_.synchronous;
+  }
+
   /// Returns the steps that it has launched.
   std::span<const Plan::Step> launch_from(std::size_t first) {
     const std::span<const Plan::Step> rest = std::span(plan_.steps).subspan(first);
@@ -136,7 +143,10 @@ class Run {
   }
 
   void launch(const Plan::Step& step, const backend::Launch& bound) {
-    step.program->prepared().launch(device_.queue(), bound);
+    if (may_wait_ && !(step.program->is_prepared() && device_.backlog().is_empty()))
+      device_.backlog().add(waiting_launch(step.program, bound));
+    else
+      step.program->prepared().launch(device_.queue(), bound);
     if (device_.synchronous) device_.synchronize();
     ++launches_;
   }
@@ -207,13 +217,15 @@ class Run {
   std::map<int, std::int64_t> offsets_;           ///< Of the few that start within an input's memory.
   std::vector<Spare> spares_;
   IndexReports* reports_ = nullptr;
+  bool may_wait_ = false;                 ///< If so, launches may go into the `Backlog`.
   bool passes_on_ = false;                ///< If so, any buffer may end up as an array's.
   std::vector<std::uint64_t> arguments_;  ///< Of all steps. It never moves.
   std::uint64_t launches_ = 0;
 };
 
-bool runs_as_sequence(const Plan& plan) {
-  return plan.sequence && plan.runs_before_sequence.fetch_sub(1, std::memory_order_relaxed) <= 0;
+bool runs_as_sequence(const Plan& plan, const Device& device) {
+  return plan.sequence && device.backlog().is_empty() &&
+         plan.runs_before_sequence.fetch_sub(1, std::memory_order_relaxed) <= 0;
 }
 
 void run(const Plan& plan, Device& device, Frame& frame, bool as_sequence) {
@@ -243,10 +255,9 @@ class SnapshotFrame final : public Frame {
   const Routine& routine(int entry) const override { return *snapshot_.routines.at(entry); }
   Stored input(int buffer) const override { return *snapshot_.entries[buffer].held->stored(); }
 
-  void order_reads() const override {
+  void for_each_input(const std::function<void(Buffer&)>& visit) const override {
     for (const Snapshot::Entry& entry : snapshot_.entries)
-      if (const Stored* const storage = entry.held ? entry.held->stored() : nullptr)
-        storage->buffer->order_read();
+      if (const Stored* const storage = entry.held ? entry.held->stored() : nullptr) visit(*storage->buffer);
   }
 
   bool is_named(int buffer) const override {
@@ -279,12 +290,14 @@ class SnapshotFrame final : public Frame {
 
 }  // namespace
 
-void run(const Plan& plan, Device& device, Frame& frame) { run(plan, device, frame, runs_as_sequence(plan)); }
+void run(const Plan& plan, Device& device, Frame& frame) {
+  run(plan, device, frame, runs_as_sequence(plan, device));
+}
 
 void run(const Plan& plan, Snapshot& snapshot, std::unique_lock<std::mutex> planning) {
   for (const Snapshot::Entry& entry : snapshot.entries) ++entry.node->times_computed;
   SnapshotFrame frame(snapshot);
-  const bool as_sequence = runs_as_sequence(plan);
+  const bool as_sequence = runs_as_sequence(plan, *snapshot.device);
   if (!as_sequence && plan.steps.size() > 1) frame.hold_intermediates(plan);
   planning.unlock();
   run(plan, *snapshot.device, frame, as_sequence);

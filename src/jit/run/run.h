@@ -16,8 +16,7 @@ class Frame {
   virtual std::vector<std::uint64_t>& slots() = 0;
   virtual const Routine& routine(int entry) const = 0;
   virtual Stored input(int buffer) const = 0;
-  /// Calls `Buffer::order_read` for each input.
-  virtual void order_reads() const = 0;
+  virtual void for_each_input(const std::function<void(Buffer&)>& visit) const = 0;
 
   /// Whether the buffer outlives the run.
   virtual bool is_named(int buffer) const = 0;

@@ -106,7 +106,7 @@ void array::eval() const {
   evaluate(graph::unalias(node));
   if (is_expression)
     node->earlier_holders.store(static_cast<int>(node.use_count()) - 1, std::memory_order_relaxed);
-  check_finished_work(*node);
+  end_eval(*node);
 }
 
 array array::copy() const {
@@ -183,7 +183,7 @@ void eval(int count, array** arrays) {
     if (!arrays[i]->issparse()) nodes.push_back(graph::unalias(node_of(*arrays[i])));
   }
   evaluate(nodes);
-  for (const NodePtr& node : nodes) check_finished_work(*node);
+  for (const NodePtr& node : nodes) end_eval(*node);
 }
 
 }  // namespace af

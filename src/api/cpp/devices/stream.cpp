@@ -40,7 +40,7 @@ Stream::~Stream() {
   if (--state_->holders == 0) delete state_;
 }
 
-void* Stream::native() const { return state_->stream->queue; }
+void* Stream::native() const { return state_->stream->queue(); }
 
 void Stream::sync() const {
   if (state_->device.streams.current() == state_->stream) evaluate_owed(state_->device);

@@ -73,6 +73,29 @@ array resized_positions(const array& in, int axis, dim_t to, interpType method) 
   return ((scaled / to).as(type) + (scaled % to).as(type) / static_cast<double>(to)).copy();
 }
 
+/// Resizing by a whole factor without blending only repeats or skips elements, which needs no positions. Null
+/// for any other.
+NodePtr resized_as_view(const NodePtr& in, int axis, dim_t to, interpType method) {
+  const dim_t from = in->shape[axis];
+  if (blends(method) || in->shape.rank() == kMaxRank) return nullptr;
+  if (from % to == 0) return graph::slice(in, axis, 0, to, from / to);
+  if (to % from != 0) return nullptr;
+  View repeat;
+  Shape with_copies = in->shape.with(axis, to / from);
+  repeat.step[axis] = 0;
+  for (int later = axis + 1; later < kMaxRank; ++later) {
+    repeat.source[later] = static_cast<std::int8_t>(later - 1);
+    with_copies[later] = in->shape[later - 1];
+  }
+  const Shape shape = in->shape.with(axis, to);
+  NodePtr lower = graph::reshape(graph::view(in, with_copies, repeat), shape);
+  if (method == AF_INTERP_LOWER) return lower;
+  View rounding;
+  rounding.offset[axis] = to / from / 2;
+  rounding.border[axis] = Border::Clamp;
+  return graph::view(std::move(lower), shape, rounding);
+}
+
 /// Three rows of three numbers. Each is one element, or a batch of them.
 using Matrix = std::array<array, 9>;
 
@@ -165,8 +188,9 @@ array resize(const array& in, dim_t rows, dim_t columns, interpType method) {
   if (in.isempty()) return in;
   check_size("resize", rows, columns);
   const auto along = [&](const NodePtr& samples, int axis) {
-    const array positions = resized_positions(in, axis, axis == 0 ? rows : columns, method);
-    return interpolate(samples, {node_of(positions), axis}, method);
+    const dim_t to = axis == 0 ? rows : columns;
+    if (NodePtr view = resized_as_view(samples, axis, to, method)) return view;
+    return interpolate(samples, {node_of(resized_positions(in, axis, to, method)), axis}, method);
   };
   // Only along axis 0 are the reads scattered, so that pass goes where there are fewer columns.
   const int first = columns >= in.dims(1) ? 0 : 1;
