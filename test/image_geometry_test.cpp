@@ -37,6 +37,22 @@ TEST(Resize, SamplesAtTheRatioOfTheSizes) {
   EXPECT_EQ(af::resize(0.5F, in.as(f32)).dims(), dim4(10, 5, 3, 2));
 }
 
+TEST(Resize, ByWholeFactorsIsOneKernel) {
+  const Pixels in = speckle({21, 10, 3, 2});
+  const array stored = in.as(f32).copy();
+  for (const auto& [rows, columns] : {std::pair(42, 30), {63, 5}, {7, 40}, {21, 1}}) {
+    const dim4 out(rows, columns, 3, 2);
+    const array nearest = af::resize(stored, rows, columns),
+                lower = af::resize(stored, rows, columns, AF_INTERP_LOWER);
+    EXPECT_THAT(af::explain(nearest + lower), testing::StartsWith("1 kernel"));
+    EXPECT_TRUE(shows(nearest, f32, out, [&](int y, int x, int plane) {
+      return in.clamped((y * 21 + rows / 2) / rows, (x * 10 + columns / 2) / columns, plane);
+    }));
+    EXPECT_TRUE(shows(lower, f32, out,
+                      [&](int y, int x, int plane) { return in(y * 21 / rows, x * 10 / columns, plane); }));
+  }
+}
+
 TEST(Resize, KeepsIntegersWholeAndInRange) {
   EXPECT_THAT(to_doubles(af::resize(af::constant(255, 7, 7, u8), 31, 29, AF_INTERP_BILINEAR)),
               testing::Each(255));

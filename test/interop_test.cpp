@@ -20,6 +20,17 @@ void overwrite(float* device_memory, const std::vector<float>& values) {
   af::borrowArray(std::ssize(values), device_memory).write(values.data(), values.size() * sizeof(float));
 }
 
+TEST(LentMemory, IsReadAtTheCallEvenByOperationsThatChangeNothing) {
+  af::array ones = af::constant(1, 4, 4).copy();
+  ones.device<float>();
+  const af::array results[] = {af::resize(ones, 4, 4), af::moddims(ones, 4, 4), af::tile(ones, 1),
+                               af::shift(ones, 0), af::reorder(ones, 0, 1)};
+  ones(0) = 9;
+  ones.unlock();
+  for (const af::array& same : results)
+    EXPECT_THAT(test::to_doubles(same), testing::Each(1)) << &same - results;
+}
+
 TEST(DevicePointer, SeesEarlierWorkAndLaterWorkSeesIt) {
   const array a = af::constant(1, 3) + 1;
   auto* const memory = a.device<float>();

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <sstream>
+
 #include "support/arrays.h"
 
 namespace {
@@ -375,6 +377,24 @@ TEST(Pairs, PointsInColumnsGiveTheirDistancesAndForces) {
 }
 
 /// A CPU's lanes then run over several columns, or take a column each.
+TEST(Pairs, TheCoordinatesOfAForceShareEachPairsDistance) {
+  constexpr dim_t kPoints = 701;
+  const std::vector<float> places = test::noise(3 * kPoints);
+  const array x = test::from_vector(dim4(3, kPoints), places), apart = af::moddims(x, 3, 1, kPoints) - x;
+  const array force = af::sum(apart * af::floor(af::sqrt(af::sum(apart * apart, 0))), 2);
+  std::vector<float> expected(places.size());
+  for (dim_t i = 0; i < kPoints; ++i)
+    for (dim_t j = 0; j < kPoints; ++j) {
+      const auto along = [&](dim_t k) { return places[3 * j + k] - places[3 * i + k]; };
+      const float distance =
+          std::floor(std::sqrt(along(0) * along(0) + along(1) * along(1) + along(2) * along(2)));
+      for (dim_t k = 0; k < 3; ++k) expected[3 * i + k] += along(k) * distance;
+    }
+  const Cost cost;
+  EXPECT_EQ(to_vector<float>(force), expected);
+  EXPECT_LT(cost.bytes_stored(), sizeof(float) * kPoints * kPoints / 4);
+}
+
 TEST(ShortColumns, BroadcastShiftAndNormaliseAsOnTheHost) {
   for (const auto& [length, type] : {std::pair(2, f32), {3, f64}, {5, c32}, {7, s16}, {13, f32}, {19, s32}}) {
     const dim_t count = 53;
@@ -425,20 +445,40 @@ TEST(ShortColumns, WeightedSumsOfPointsAgreeWithTheHost) {
   }
 }
 
-TEST(Rewrite, AProductWithAVectorStoresNoMatrixThatOnlyItReads) {
+TEST(Rewrite, AProductWithAVectorIsOnePassThatStoresNoMatrix) {
   const dim4 dims(301, 257);
-  const array a = test::from_vector(dims, test::noise(dims.elements())), raised = (a + 1).copy();
-  const array x = test::from_vector(dim4(257), test::noise(257, 1)),
-              y = test::from_vector(dim4(301), test::noise(301, 2));
-  const array products[] = {af::matmul(a + 1, x), af::matmulTN(a + 1, y), af::matmul(y.T(), a + 1)};
-  const array plain[] = {af::matmul(raised, x), af::matmulTN(raised, y), af::matmul(y.T(), raised)};
-  for (int form = 0; form < 3; ++form) {
-    EXPECT_THAT(af::explain(products[form]), testing::Not(HasSubstr("call"))) << form;
-    EXPECT_EQ(to_vector<float>(products[form]), to_vector<float>(plain[form])) << form;
-  }
-  const array twice = a + 1;
-  EXPECT_THAT(af::explain(af::matmulTN(twice, af::matmul(twice, x))), HasSubstr("call"));
+  const std::vector<float> elements = test::noise(dims.elements()), right = test::noise(257, 1),
+                           left = test::noise(301, 2);
+  const array a = test::from_vector(dims, elements), x = test::from_vector(dim4(257), right),
+              y = test::from_vector(dim4(301), left);
+  std::vector<float> down(301), across(257);
+  for (dim_t j = 0; j < 257; ++j)
+    for (dim_t i = 0; i < 301; ++i) {
+      down[i] += (elements[i + 301 * j] + 1) * right[j];
+      across[j] += (elements[i + 301 * j] + 1) * left[i];
+    }
+  const Cost cost;
+  EXPECT_EQ(to_vector<float>(af::matmul(a + 1, x)), down);
+  EXPECT_EQ(to_vector<float>(af::matmulTN(a + 1, y)), across);
+  EXPECT_EQ(to_vector<float>(af::matmul(y.T(), a + 1)), across);
+  EXPECT_LT(cost.bytes_stored(), a.bytes() / 2);
+  EXPECT_THAT(af::explain(af::matmul(a, af::tile(x, 1, 1, 50))), HasSubstr("call"));
   EXPECT_THAT(af::explain(a - af::matmulNT(y, x)), testing::StartsWith("1 kernel"));
+}
+
+TEST(Momentum, IsStoredInEachStepAndNotMadeAgainFromAllEarlierProducts) {
+  const array a = stored(dim4(40, 40));
+  array w = a, velocity = a;
+  for (int step = 0; step < 6; ++step) {
+    velocity = 0.5 * velocity + af::matmul(w, a);
+    w = w - velocity;
+  }
+  std::istringstream lines(af::explain(w));
+  int reads = 0;
+  for (std::string line; std::getline(lines, line);) {
+    reads = line.starts_with("kernel") ? 0 : reads + (line.starts_with("  reads") ? 1 : 0);
+    EXPECT_LE(reads, 4) << af::explain(w);
+  }
 }
 
 TEST(Rewrite, ASmallProductFusesAndALargeOneIsACall) {

@@ -47,9 +47,17 @@ struct Watched : std::vector<std::weak_ptr<Node>> {};
 
 bool is_variable(const Node& node) { return node.assigned() == Node::Assigned::Now; }
 
+/// Whether an array holds a large pending value that was once assigned, as a loop's variable is, or the copy
+/// of it that a function returns.
+bool is_large_loop_state(const Node& node) {
+  return node.elements >= Node::kLarge && node.stored() == nullptr &&
+         node.assigned() != Node::Assigned::Never && node.has_handles() && node.may_be_stored() &&
+         !node.is_expanded();
+}
+
 bool needs_watching(const Node& node) {
   if (node.stored() != nullptr) return false;
-  return node.aliased != nullptr || is_variable(node) ||
+  return node.aliased != nullptr || is_variable(node) || is_large_loop_state(node) ||
          (node.has_handles() && (node.is_owed() || node.shrinks()));
 }
 
@@ -82,8 +90,10 @@ std::vector<NodePtr> find_watched(Predicate matches) {
   return found;
 }
 
-/// Each of `roots` and of the nodes behind them once, inputs first. Only under `graph_mutex`.
-std::vector<const NodePtr*> nodes_behind(std::span<const NodePtr> roots) {
+/// Each of `roots` and of the nodes behind them once, inputs first. It neither takes nor passes those that
+/// are `known`. Only under `graph_mutex`.
+std::vector<const NodePtr*> nodes_behind(std::span<const NodePtr> roots,
+                                         std::span<const NodePtr> known = {}) {
   constexpr std::size_t kUsualNodes = 32;
   // `Node::place` counts the inputs that have been followed.
   std::vector<const NodePtr*> found, path;
@@ -94,6 +104,7 @@ std::vector<const NodePtr*> nodes_behind(std::span<const NodePtr> roots) {
   };
   found.reserve(kUsualNodes);
   path.reserve(kUsualNodes);
+  for (const NodePtr& node : known) node->place = 0;
   for (const NodePtr& root : roots)
     for (follow(root); !path.empty();) {
       Node& node = **path.back();
@@ -105,6 +116,7 @@ std::vector<const NodePtr*> nodes_behind(std::span<const NodePtr> roots) {
       }
     }
   for (const NodePtr* const node : found) (*node)->place = -1;
+  for (const NodePtr& node : known) node->place = -1;
   return found;
 }
 
@@ -121,8 +133,59 @@ std::vector<NodePtr> loop_state(const Device& device) {
 /// Whether `node` is far larger than the state of a loop, as pairs are beside their particles
 /// (`molecular_dynamics`).
 bool dwarfs_loop_state(const Node& node) {
-  constexpr std::int64_t kLarge = 1 << 16, kFactor = 4;
-  return node.elements >= kLarge && node.elements / kFactor >= state.variable_elements;
+  constexpr std::int64_t kFewestElements = 1 << 16, kFactor = 4;
+  return node.elements >= kFewestElements && node.elements / kFactor >= state.variable_elements;
+}
+
+bool reduces_large_arrays(const NodePtr& node) {
+  return node->is_owed() && node->shrinks() && node->largest_source() >= Node::kLarge &&
+         node->may_be_stored();
+}
+
+/// Those of `others` that `asked` does not need, but shares work with: a large value that takes several
+/// operations, or for two reductions a large array in memory. A routine between them would undo the gain.
+/// Only under `graph_mutex`.
+std::vector<NodePtr> sharing_work(std::span<const NodePtr> others, std::span<const NodePtr> asked,
+                                  bool reduces) {
+  constexpr int kLongRun = 4, kFewTimes = 4;
+  enum Meets : std::uint8_t { kWork = 1, kMemory = 2, kRoutine = 4 };
+  const std::vector<const NodePtr*> needed = nodes_behind(asked), behind = nodes_behind(others, asked);
+  if (std::ranges::any_of(needed,
+                          [](const NodePtr* node) { return call_of((*node)->operation()) != nullptr; }))
+    return {};
+  // `Node::place` holds what lies behind each.
+  std::vector<const Buffer*> read;
+  std::int64_t most_elements = 0;  // Of a result that is worth computing in case it is needed.
+  for (const NodePtr* const each : needed) {
+    Node& node = **each;
+    node.place = node.elements >= Node::kLarge && node.depth() >= kLongRun ? kWork : 0;
+    if (node.stored() != nullptr) most_elements = std::max(most_elements, node.elements / 2);
+    if (node.elements >= Node::kLarge && node.stored() != nullptr)
+      read.push_back(node.stored()->buffer.get());
+  }
+  std::vector<NodePtr> found;
+  std::ranges::copy_if(others, std::back_inserter(found),
+                       [](const NodePtr& other) { return other->place < 0; });
+  for (const NodePtr& node : asked) {
+    node->place = 0;
+    most_elements = std::max(most_elements, kFewTimes * node->elements);
+  }
+  for (const NodePtr* const each : behind) {
+    Node& node = **each;
+    node.place = std::max(node.place, 0) | (call_of(node.operation()) != nullptr ? kRoutine : 0);
+    if (node.stored() != nullptr && node.elements >= Node::kLarge &&
+        std::ranges::count(read, node.stored()->buffer.get()) > 0)
+      node.place |= kMemory;
+    for (const NodePtr& input : node.inputs()) node.place |= input->place;
+  }
+  std::erase_if(found, [&](const NodePtr& other) {
+    const bool is_summary = reduces && reduces_large_arrays(other) && other->elements <= most_elements;
+    const int enough = is_summary ? kWork | kMemory : is_large_loop_state(*other) ? kWork : 0;
+    return (other->place & enough) == 0 || (other->place & kRoutine) != 0;
+  });
+  for (const auto& nodes : {std::span(needed), std::span(behind)})
+    for (const NodePtr* const node : nodes) (*node)->place = -1;
+  return found;
 }
 
 /// A function or a random number of 64 bits takes about twice the code.
@@ -144,9 +207,11 @@ int maths_in(std::span<const NodePtr> roots) {
   return cost;
 }
 
-/// A step often ends with several assignments to parts of an array, and should not be cut among them.
+/// A step often ends with several assignments to parts of an array, and should not be cut among them. A
+/// large recurrence stays in registers, and each cut is a pass over all its variables.
 bool is_too_deep(const Node& node) {
-  return node.depth() / (node.is_update() ? 2 : 1) >= node.device->depth_limit;
+  const bool gains_by_depth = node.is_update() || (node.is_linear() && node.elements >= Node::kLarge);
+  return node.depth() / (gains_by_depth ? 2 : 1) >= node.device->depth_limit;
 }
 
 /// The user may write to lent memory at any time, so a pending value reads it now. A broadcast could be too
@@ -379,6 +444,37 @@ void evaluate_with_loop_state(std::vector<NodePtr> nodes) {
   const std::vector<NodePtr> variables = loop_state(*nodes.front()->device);
   nodes.insert(nodes.begin(), variables.begin(), variables.end());
   evaluate(nodes);
+}
+
+void evaluate_with_siblings(std::span<const NodePtr> nodes) {
+  // Looking at all would take quadratic time for a long list of results.
+  constexpr std::size_t kMostLookedAt = 64, kMostSiblings = 16;
+  const bool reduces = std::ranges::any_of(nodes, reduces_large_arrays);
+  const auto is_candidate = [&](const NodePtr& node) {
+    return is_large_loop_state(*node) || (reduces && node->has_handles() && reduces_large_arrays(node));
+  };
+  if (state.manual_eval || state.is_working || (!reduces && std::ranges::none_of(nodes, is_candidate)))
+    return evaluate(nodes);
+  const auto& watched = per_thread<Watched>();
+  std::vector<NodePtr> others;
+  for (const std::weak_ptr<Node>& weak : std::span(watched).last(std::min(watched.size(), kMostLookedAt)))
+    if (NodePtr node = weak.lock();
+        node && is_candidate(node) && std::ranges::count(nodes, node) + std::ranges::count(others, node) == 0)
+      others.push_back(std::move(node));
+  if (others.empty()) return evaluate(nodes);
+  std::unique_lock lock(graph_mutex());
+  std::vector<NodePtr> all = sharing_work(others, nodes, reduces);
+  lock.unlock();
+  others.clear();
+  all.resize(std::min(all.size(), kMostSiblings));
+  if (all.empty()) return evaluate(nodes);
+  all.insert(all.begin(), nodes.begin(), nodes.end());
+  try {
+    evaluate(all);
+  } catch (const af::exception& error) {
+    if (error.err() != AF_ERR_NO_MEM) throw;
+    evaluate(nodes);
+  }
 }
 
 bool defers_update(const NodePtr& whole, const Shape& part, const View& ranges) {

@@ -29,6 +29,11 @@ bool calls_for_cut(std::span<const NodePtr> loop_state);
 /// then waits for the device.
 void evaluate_with_loop_state(std::vector<NodePtr> nodes);
 
+/// Evaluates `nodes`, which the user has asked for. So that they need no pass of their own later, it also
+/// evaluates the other reductions of the same large arrays that variables hold, and the variables of a loop
+/// that share much of their work.
+void evaluate_with_siblings(std::span<const NodePtr> nodes);
+
 /// Whether a program is likely to use only a few such boxes, as each needs a plan of its own: along each
 /// axis, it lies at the borders, or takes some of a few large slices.
 bool is_fixed_box(const Shape& whole, const Shape& part, const View& ranges);

@@ -1,6 +1,7 @@
 #include "array/storage.h"
 
 #include <bit>
+#include <cstring>
 
 #include "array/checks.h"
 #include "array/evaluation.h"
@@ -33,6 +34,12 @@ const Stored& ready_to_write(const char* writer, const af::array& array) {
   return storage;
 }
 
+/// Waits until the kernel that writes `node`, if any, has been compiled and launched.
+void launch_writer(const Node& node) {
+  if (const Stored* const storage = node.stored(); storage != nullptr && storage->buffer)
+    storage->buffer->check_written();
+}
+
 void note_host_read(const NodePtr& node, const void* elements) {
   if (graph::Recorder* const recorder = graph::Recorder::following({&node, 1}))
     recorder->note_host_read(*node, elements);
@@ -55,13 +62,14 @@ void check_finished_work(const Node& node) {
     jit::IndexReports::collect(*node.device);
 }
 
-void end_eval(const Node& node) {
-  if (node.device != nullptr) node.device->backlog().start_all();
+void launch_and_check(const Node& node) {
+  launch_writer(node);
   check_finished_work(node);
 }
 
 void start_download(const NodePtr& node, void* destination) {
   note_host_read(node, nullptr);
+  if (node->shrinks() && node->is_owed()) evaluate_with_siblings({&node, 1});
   const NodePtr dense = evaluate_dense(node);
   node->device->driver->download(node->device->queue(), destination, address_of(*dense),
                                  node->elements * size_of(node->type));
@@ -72,6 +80,20 @@ void download(const NodePtr& node, void* destination) {
   start_download(node, destination);
   finish_work(*node->device);
   note_host_read(node, destination);
+}
+
+void download_result(const NodePtr& node, void* destination) {
+  jit::check_has_value(*node);
+  if (node->stored() != nullptr || !node->device->target.reaches_pinned || graph::Recorder::are_any())
+    return download(node, destination);
+  // The last kernel writes it to the host, which on an H100 comes 9 µs sooner than a copy after it.
+  Device& device = *node->device;
+  const std::uint64_t bytes = size_of(node->type);
+  const auto memory =
+      std::make_shared<Buffer>(device, device.pool(MemoryKind::Pinned), bytes, Holder::Scratch);
+  evaluate_with_siblings(std::array{graph::write_through({memory}, node)});
+  finish_work(device);
+  std::memcpy(destination, std::bit_cast<const void*>(memory->address()), bytes);
 }
 
 HostBytes::HostBytes(const NodePtr& node)
@@ -204,7 +226,7 @@ const Stored& lend(const af::array& array, bool dense) {
   const bool may_stay = (is_exclusive(array) || (is_lent(array) && is_lender(array))) &&
                         (!dense || (node.is_linear() && node.stored()->offset == 0));
   if (!may_stay) move_to_own_memory(array);
-  if (node_of(array)->device != nullptr) node_of(array)->device->backlog().start_all();
+  launch_writer(*node_of(array));
   make_lender(array);
   return ready_to_write("device", array);
 }

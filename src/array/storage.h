@@ -15,11 +15,13 @@ bool finish_work(Device& device);
 /// Throws the same at once, if `node` is on a device that has done its work by the time that a launch
 /// returns.
 void check_finished_work(const Node& node);
-/// For a node that the user has asked to be computed: its work is now on the device, and is checked as above.
-void end_eval(const Node& node);
+/// For a node that the user has asked to be computed: waits for its kernels to compile, and checks as above.
+void launch_and_check(const Node& node);
 
 /// Copies all elements to the host.
 void download(const NodePtr& node, void* destination);
+/// The same for one element that nothing will need on the device.
+void download_result(const NodePtr& node, void* destination);
 
 /// A copy of all elements.
 class HostBytes {

@@ -22,7 +22,7 @@
 namespace fuse::backend {
 
 /// Raise this with any change to a header of this folder.
-inline constexpr int kInterfaceVersion = 8;
+inline constexpr int kInterfaceVersion = 9;
 
 /// An address in a device's memory. Adding a number of bytes gives another in the same block.
 using Address = std::uint64_t;
@@ -63,6 +63,8 @@ struct Target {
   /// A smaller tile does not repay its launch. An H200 drains between launches: `edges` takes 7% longer with
   /// tiles of 16 million elements than with whole arrays, 15% with 8 million and 38% with 2 million.
   std::int64_t least_tile_elements = 6 << 20;
+  bool reaches_pinned = false;  ///< Whether a kernel can write to what `Device::allocate_pinned` gives.
+  int tile_bytes = ir::kLargestGpuTile;  ///< The shared memory that a GPU's block may take.
 
   bool has_teams() const { return max_team > 1; }
 

@@ -81,10 +81,9 @@ enum class Op : std::uint8_t {
   /// Only on a CPU: a hint that a later task has the `Load` or `Store` of this `detail` and a, at b elements
   /// on.
   Prefetch,
-  /// Writes c to place a of the tile that a block shares. No task may read it until all have come to their
-  /// next `Fetch`, nor write again until all have come to their next `Share`. Neither lies in a loop.
-  Share,
+  Share,     ///< Writes c to place a of the tile that a block shares.
   Fetch,     ///< Reads place a of the tile.
+  Barrier,   ///< Waits until all tasks of the block have come here. It lies in no loop.
   Variable,  ///< Starts as a.
   Assign,    ///< Sets the variable a to b.
   Read,      ///< The variable a as it is now.

@@ -108,7 +108,7 @@ class Painter {
       const std::int64_t bytes = picture.box.size.area() * sizeof(Pixel);
       const backend::Visit visit = device.visit();
       const Link& link = link_to(device, bytes);
-      link.shared->fill(device.streams.main()->queue(), picture.memory, bytes);
+      link.shared->fill(device.driver->default_queue(), picture.memory, bytes);
       gl_.glBindBuffer(GL_PIXEL_UNPACK_BUFFER, link.buffer);
       draw(picture.box, nullptr);
       gl_.glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);

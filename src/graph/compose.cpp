@@ -113,7 +113,8 @@ std::uint64_t float_bits(long double x, af_dtype type) {
       misses = misses || high[axis] < first || low[axis] >= end;
       stays_within = stays_within && low[axis] >= first && high[axis] < end;
     }
-    if (!misses && !stays_within) return;
+    // A stencil that read past an assigned border would have the array stored both with and without it.
+    if (misses ? 2 * shape.elements() > in->elements : !stays_within) return;
     for (int axis = 0; axis < kMaxRank && stays_within; ++axis) map.offset[axis] -= box->offset[axis];
     passed = std::exchange(in, NodePtr(in->inputs()[misses ? 0 : 1]));
   }
@@ -271,7 +272,8 @@ NodePtr view(NodePtr in, const Shape& shape, View map) {
   simplify(map, in->shape, shape);
   if (in->is_update()) read_through_updates(in, shape, map);
   const bool keeps_shape = shape == in->shape;
-  if (!map.has_border() && shape.is_identical_to(in->shape) && map == View()) return in;
+  // The same node would go on showing writes to lent memory.
+  if (!map.has_border() && shape.is_identical_to(in->shape) && map == View() && !in->is_lent()) return in;
   if (const Stored* storage = in->stored(); storage != nullptr && is_plain_slice(map))
     return recorded_as(map, in, make(device, type, shape, layout_of(*storage, shape, map)));
   if (const std::int64_t elements = in->elements; keeps_shape)

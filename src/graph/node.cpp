@@ -67,7 +67,7 @@ void Node::derive_traits() {
   bytes_held_ = std::min(held, kMostBytesCounted);
   traits_ = is_expanded() ? traits & ~unsigned{kOwed} : traits;
   shrinks_ = largest >= std::max(2 * elements, kFewSourceElements);
-  counts_handles_ = reduces || (traits_ & kOwed) != 0 || shrinks_;
+  counts_handles_ = reduces || (traits_ & kOwed) != 0 || shrinks_ || elements >= kLarge;
 }
 
 void Node::measure() {

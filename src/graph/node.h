@@ -30,6 +30,9 @@ class Node {
   /// A larger broadcast is stored only when the user asks for that.
   static constexpr std::int64_t kMostExpandedElements = 1 << 26;
 
+  /// From this size on, a pass over a value costs far more than the host's bookkeeping for it.
+  static constexpr std::int64_t kLarge = 1 << 17;
+
   /// \param operation One of the alternatives of `Operation`.
   template <typename Kind>
   Node(Device* home, af_dtype element_type, const Shape& extents, std::int64_t count, Kind&& operation,
@@ -73,6 +76,8 @@ class Node {
   /// Whether it is pending, and at most half the size of something that it is made from. Computing it may
   /// then free memory.
   bool shrinks() const { return shrinks_ && stored() == nullptr; }
+  /// The elements of the largest value that it was made from.
+  std::int64_t largest_source() const { return largest_source_; }
 
   bool is_update() const { return updates_ && stored() == nullptr; }
   /// Whether it is stored without gaps, in memory that may be written and that no other node holds.
@@ -90,8 +95,8 @@ class Node {
   /// At most how many bytes of stored values it holds on to.
   std::uint64_t bytes_held() const { return stored() != nullptr ? elements * size_of(type) : bytes_held_; }
 
-  /// Whether an `af::array` holds it. Atomics are slow, so only nodes that are owed, shrink or reduce keep
-  /// count.
+  /// Whether an `af::array` holds it. Atomics are slow, so only nodes that are large, owed, shrink or reduce
+  /// keep count.
   bool has_handles() const { return handles_ > 0; }
   void count_handles(int change) {
     if (counts_handles_) handles_.fetch_add(change, std::memory_order_relaxed);

@@ -15,10 +15,10 @@ namespace {
 std::int64_t Buffer::bytes_gained() { return balance; }
 
 Buffer::Buffer(Device& device, std::uint64_t size, Holder holder)
-    : bytes(size),
-      device_(device),
-      allocator_(&device.allocator()),
-      address_(allocator_->allocate(size, holder)) {
+    : Buffer(device, device.allocator(), size, holder) {}
+
+Buffer::Buffer(Device& device, Allocator& source, std::uint64_t size, Holder holder)
+    : bytes(size), device_(device), allocator_(&source), address_(allocator_->allocate(size, holder)) {
   balance += static_cast<std::int64_t>(size);
 }
 
@@ -85,8 +85,13 @@ void Buffer::order_write() {
   read_while_lent_ = false;
 }
 
-backend::Address Buffer::ordered_address() {
+void Buffer::check_written() const {
   device_.backlog().start_all();
+  device_.backlog().check(writer);
+}
+
+backend::Address Buffer::ordered_address() {
+  check_written();
   order_read();
   note_written(nullptr);
   return address_;

@@ -16,6 +16,7 @@ class Buffer {
  public:
   /// \throws af::exception `AF_ERR_NO_MEM`.
   Buffer(Device& device, std::uint64_t size, Holder holder = Holder::Array);
+  Buffer(Device& device, Allocator& source, std::uint64_t size, Holder holder);
   /// Takes over a block of which the caller knows the address.
   Buffer(Device& device, backend::Address block, std::uint64_t size);
   /// Memory that stays the caller's, who learns through `on_release`, if any, that the library and its queued
@@ -43,6 +44,8 @@ class Buffer {
   /// The address, for work that reads the buffer, or that writes it if this thread has made it or has called
   /// `order_write`.
   backend::Address ordered_address();
+  /// Throws if the launch that was to write it has been dropped.
+  void check_written() const;
   /// Says that this thread's writes end at `mark`, so that a reader need not wait for what follows them.
   void note_written(const MarkPtr& mark);
 
@@ -50,6 +53,7 @@ class Buffer {
   const bool is_read_only = false;
   /// If so it has no memory, and stands for an argument of a function that is being compiled.
   bool is_placeholder = false;
+  Backlog::Ticket writer = 0;        ///< The launch that writes it, if that had to wait.
   std::atomic<bool> locked = false;  ///< By `array::lock` or `array::device`.
   std::atomic<int> loans = 0;        ///< In any other way.
 

@@ -165,7 +165,7 @@ NodeList Compiled::operator()(NodeList arguments) const {
     storage.strides = result.computed >= 0 ? result.shape.dense_strides() : result.layout.strides;
     values.push_back(graph::stored(*result.device, result.type, result.shape, std::move(storage)));
   }
-  if (!values.empty()) api::end_eval(*values.front());
+  if (!values.empty()) api::launch_and_check(*values.front());
   return values;
 }
 

@@ -201,6 +201,27 @@ TEST_F(CudaDriver, TheLocaleDoesNotReachKernels) {
               AllOf(SucceedsWith("compiles 0, disk hits 1"), SucceedsWith("4096 MB, CUDA Compute 9.0")));
 }
 
+TEST_F(CudaDriver, LaunchesThatWaitForTheCompilerStartBeforeTheProgramCanTell) {
+  const std::string launch = "launch on GPU 1\n";
+  EXPECT_THAT(with_gpus("STAND_IN_LOG=1", "hand_out"),
+              SucceedsWith(launch + launch + launch + launch + "evaluated\n" + launch + launch +
+                           "wait on GPU 1\nlent\n" + launch + "read\n"));
+}
+
+TEST_F(CudaDriver, AKernelThatFailsWhileItsLaunchWaitsSpoilsOnlyItsResults) {
+  EXPECT_THAT(with_gpus("", "fail_late"),
+              AllOf(FailsWith("first 202\nothers work\nerror 202"), FailsWith("/no/such/folder")));
+}
+
+TEST_F(CudaDriver, AChildThatWasForkedWhileKernelsCompiledIsRefused) {
+  EXPECT_THAT(with_gpus("", "fork_early"), SucceedsWith("this process was forked"));
+}
+
+TEST_F(CudaDriver, AProgramMayEndWhileItsKernelsCompile) {
+  EXPECT_THAT(with_gpus("", "abandon"), SucceedsWith(""));
+  EXPECT_THAT(with_gpus("", "abandon info"), SucceedsWith("Stand-in"));
+}
+
 TEST_F(CudaDriver, AProfilerSeesCopiesCompilesAndLaunches) {
   EXPECT_THAT(with_gpus("NVTX_INJECTION64_PATH='" PROFILER_FILE "'", "double"),
               SucceedsWith("(af::upload)(af::compile)(af::launch)(af::download)"));

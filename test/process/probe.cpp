@@ -56,6 +56,49 @@ void smooth_twice() {
   u.eval();
 }
 
+/// Each `copy` runs at once, with a kernel of its own.
+array three_new_kernels() {
+  af::constant(1, 3).eval();
+  return af::sqrt(af::exp(af::range(100).copy()).copy()).copy();
+}
+
+void hand_out_new_results() {
+  three_new_kernels().eval();
+  std::cout << "evaluated\n" << std::flush;
+  const array lent = af::sin(af::cos(af::range(100)).copy()).copy();
+  lent.device<float>();
+  std::cout << "lent\n" << std::flush;
+  const array reader = af::tan(lent);
+  std::cout << "read\n" << std::flush;
+}
+
+void fail_behind_the_compiler() {
+  const array old = af::constant(1, 3).copy();
+  setenv("AF_JIT_KERNEL_TRACE", "/no/such/folder", 1);
+  array spoilt;
+  try {
+    spoilt = af::exp(old).copy();
+    spoilt.eval();
+  } catch (const af::exception& error) {
+    std::cout << "first " << error.err() << '\n';
+  }
+  unsetenv("AF_JIT_KERNEL_TRACE");
+  std::vector<float> values(3);
+  (old * 2).host(values.data());
+  std::cout << "others work\n";
+  (spoilt * 2).host(values.data());
+}
+
+void fork_while_compiling() {
+  const array late = three_new_kernels();
+  std::cout.flush();
+  if (fork() == 0) {
+    late.eval();
+    return;
+  }
+  wait(nullptr);
+}
+
 void leave_arrays_behind() {
   std::thread([] { global_array = array{1, 2} + 1; }).join();
   global_event = std::make_unique<af::event>();
@@ -262,6 +305,10 @@ int main(int argc, char** argv) try {
       {"hot", work_until_hot},
       {"tiny_steps", smooth_twice<128>},
       {"brief_steps", smooth_twice<256>},
+      {"hand_out", hand_out_new_results},
+      {"abandon", [] { three_new_kernels(); }},
+      {"fail_late", fail_behind_the_compiler},
+      {"fork_early", fork_while_compiling},
       {"leave", leave_arrays_behind},
       {"fft", transform_four_sizes_twice},
       {"few_plans", [] { af::setFFTPlanCacheSize(3); }},

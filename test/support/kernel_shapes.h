@@ -38,6 +38,10 @@ inline std::vector<af::array> one_of_each_kernel() {
                              af::join(0, narrow, narrow * 2),
                              af::randn(dim4(99), f64),
                              af::randn(dim4(99), c32)};
+  array smoothed = stored(dim4(1031, 1021));
+  for (int step = 0; step < 3; ++step)
+    smoothed = smoothed * af::shift(smoothed, 1, -1) + af::shift(smoothed, -1) / af::shift(smoothed, 0, 1);
+  results.push_back(smoothed);
   for (const af::dtype type : {f32, c32, f64, c64, b8, s32, u32, u8, s64, u64, s16, u16, f16, s8, af::bf16}) {
     const array x = stored(dim4(1028, 2), type);
     array value, position;

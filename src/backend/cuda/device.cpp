@@ -29,7 +29,12 @@ class CudaDevice final : public backend::Device {
     stream_ = stream_of(create_queue());
   }
 
-  backend::Target target() const override { return backend::Target::gpu(ir::kGpuBlock); }
+  backend::Target target() const override {
+    backend::Target target = backend::Target::gpu(ir::kGpuBlock);
+    target.reaches_pinned = true;
+    target.tile_bytes = 48 << 10;
+    return target;
+  }
 
   backend::Queue default_queue() override { return stream_; }
 

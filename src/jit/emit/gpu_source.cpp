@@ -3,6 +3,7 @@
 #include "jit/emit/gpu_source.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "jit/emit/printer.h"
 #include "jit/lower/early_loads.h"
@@ -103,14 +104,7 @@ class GpuPrinter final : public Printer {
                        components(access) == 2 ? " * (i64)2" : "");
   }
 
-  /// A block waits for all its threads whenever it turns from writing its tile to reading it, or back.
-  void turn_tile_to(ir::Op access) {
-    if (last_tile_access_.value_or(access) != access) line("BARRIER();");
-    last_tile_access_ = access;
-  }
-
-  std::string place_in_tile(const ir::Instruction& access) {
-    turn_tile_to(access.op);
+  std::string place_in_tile(const ir::Instruction& access) const {
     return fmt::format("IN_TILE({}, tile)[{}]", type_name(access.type), name(access.a));
   }
 
@@ -246,9 +240,9 @@ class GpuPrinter final : public Printer {
       for (int number = 0; number < team; ++number)
         members[number] = fmt::format(
             "IN_TILE({0}, tile)[THREAD % (BLOCK_SIZE / {1}) + {2} * (BLOCK_SIZE / {1})]", type, team, number);
-      turn_tile_to(ir::Op::Share);
+      if (std::exchange(has_used_tile_, true)) line("BARRIER();");
       line("IN_TILE({}, tile)[THREAD] = {};", type, name(total));
-      turn_tile_to(ir::Op::Fetch);
+      line("BARRIER();");
       line("const {} members{}[] = {{{}}};", type, total, fmt::join(members, ", "));
       line("{} = members{}[0];", name(total), total);
     }
@@ -276,7 +270,7 @@ class GpuPrinter final : public Printer {
 
   int lanes_;
   bool at_edge_ = false;
-  std::optional<ir::Op> last_tile_access_;
+  bool has_used_tile_ = false;
   std::string row_;  ///< The length of a row in registers, by one name for all sweeps.
 };
 

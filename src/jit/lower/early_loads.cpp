@@ -28,7 +28,9 @@ std::span<ir::Id> lead_with_loads(const ir::Kernel& kernel, std::span<ir::Id> st
   for (const ir::Id id : std::views::reverse(before)) {
     const ir::Instruction& needed = kernel[id];
     // The accesses to a tile keep their order.
-    if (reads_tile && (needed.op == ir::Op::Share || needed.op == ir::Op::Fetch)) leads[id] = true;
+    if (reads_tile &&
+        (needed.op == ir::Op::Share || needed.op == ir::Op::Fetch || needed.op == ir::Op::Barrier))
+      leads[id] = true;
     if (!leads[id]) continue;
     reads_tile |= needed.op == ir::Op::Fetch;
     reads_variable |= needed.op == ir::Op::Read || needed.op == ir::Op::FirstLane;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace fuse::jit {
 
@@ -128,6 +129,20 @@ Affine Indexer::division(Atom::Kind kind, const Affine& dividend, std::int64_t d
   return known->second;
 }
 
+/// A factor of `divisor` that divides some terms of `dividend` and exceeds all the others together, or 1.
+/// Those others, such as a lane's position, then have no part in the quotient.
+std::int64_t Indexer::carry_free_unit(const Affine& dividend, std::int64_t divisor) const {
+  for (const auto& [atom, factor] : dividend.factors) {
+    const std::int64_t unit = std::gcd(factor, divisor);
+    Affine small = dividend.constant % unit;
+    for (const auto& [other, multiple] : dividend.factors)
+      if (multiple % unit != 0) small.factors[other] = multiple;
+    if (const Interval reach = range(small); !small.factors.empty() && reach.low >= 0 && reach.high < unit)
+      return unit;
+  }
+  return 1;
+}
+
 /// The dividend is never negative when it is computed, though its range may not show that.
 std::pair<Affine, Affine> Indexer::divide(const Affine& dividend, std::int64_t divisor) {
   Affine whole = floor_divide(dividend.constant, divisor);
@@ -136,6 +151,11 @@ std::pair<Affine, Affine> Indexer::divide(const Affine& dividend, std::int64_t d
   Affine rest = Affine(dividend).add(whole, -divisor);
   const Interval reach = range(rest);
   if (reach.low >= 0 && reach.high < divisor) return {whole, rest};
+  if (const std::int64_t unit = reach.low >= 0 ? carry_free_unit(rest, divisor) : 1; unit > 1) {
+    auto [units, within] = divide(rest, unit);
+    auto [quotient, remainder] = divide(units, divisor / unit);
+    return {whole.add(quotient), within.add(remainder, unit)};
+  }
   if (reach.low < 0) {
     whole = 0;
     rest = dividend;
@@ -226,6 +246,18 @@ Affine Indexer::unfolded(const Affine& position, std::int64_t extent, Border bor
     Affine alone;
     alone.factors[index] = 1;
     plain.add(alone, -factor).add(atom.operand, factor);
+  }
+  return plain;
+}
+
+Affine Indexer::unwrapped(const Affine& position) const {
+  Affine plain = position.constant;
+  for (const auto& [index, factor] : position.factors) {
+    const Atom& atom = atoms_[index];
+    Affine alone;
+    alone.factors[index] = 1;
+    plain.add(atom.border == Border::Zero || atom.border == Border::Wrap ? unwrapped(atom.operand) : alone,
+              factor);
   }
   return plain;
 }

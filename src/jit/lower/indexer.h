@@ -92,6 +92,9 @@ class Indexer {
   /// always inside.
   std::pair<Affine, Value> fold(const Affine& position, std::int64_t extent, Border border);
 
+  /// `position` as it was before any `Zero` or `Wrap` border brought it inside.
+  Affine unwrapped(const Affine& position) const;
+
   Value value(const Affine& position);
   /// Hides the offset of a uniform coordinate in an atom, so that its neighbours along the lanes have one
   /// address but for a literal.
@@ -136,6 +139,7 @@ class Indexer {
   Affine derive(const Affine& source, Atom atom);
   Affine division(Atom::Kind kind, const Affine& dividend, std::int64_t divisor);
   std::pair<Affine, Affine> divide(const Affine& dividend, std::int64_t divisor);
+  std::int64_t carry_free_unit(const Affine& dividend, std::int64_t divisor) const;
   bool cancel_one_division(Affine& sum);
   Interval range(const Affine& position) const;
   /// Bounds on the atom's distance from its value in a CPU's first lane, if there are any.

@@ -32,7 +32,8 @@ Number StageWriter::element(int index, Position position) {
 std::optional<StageWriter::Element> StageWriter::missing_operand(const Element& wanted) {
   const auto& [index, position] = wanted;
   const Vertex& vertex = vertices_[index];
-  if (vertex.inputs.empty() || schedule_.is_loaded(index, stage_number_)) return std::nullopt;
+  if (vertex.inputs.empty() || schedule_.is_loaded(index, stage_number_) || box_.makers.contains(index))
+    return std::nullopt;
   const auto if_missing = [&](Element operand) {
     return elements_.contains(operand) ? std::nullopt : std::optional(std::move(operand));
   };
@@ -64,6 +65,7 @@ std::optional<StageWriter::Element> StageWriter::missing_operand(const Element& 
 Number StageWriter::compute_element(int index, const Position& position) {
   const Vertex& vertex = vertices_[index];
   if (schedule_.is_loaded(index, stage_number_)) return load(index, position);
+  if (box_.makers.contains(index)) return fetch_from_box(index, position);
   const ir::Type type = register_type(vertex.type);
   const auto linear = [&] { return indexer_.linearize(position, vertex.shape.dense_strides()); };
   const auto slot = [&](ir::Type held, int number) {

@@ -152,24 +152,37 @@ Number StageWriter::reduce_in_loop(int index, const Position& position) {
     if (other == index || (placement.loop >= 0 && placements_[other].loop == placement.loop))
       members.push_back(other);
 
+  Shape together;
+  for (int axis = 0; axis < kMaxRank; ++axis)
+    if (placement.in_one_loop[axis] && position[axis].factors.empty()) together[axis] = vertex.shape[axis];
+  std::vector<Position> positions;
+  for (std::int64_t number = 0; number < together.elements(); ++number) {
+    Position& own = positions.emplace_back(indexer_.delinearize(number, together));
+    for (int axis = 0; axis < kMaxRank; ++axis)
+      if (together[axis] == 1) own[axis] = position[axis];
+  }
+
   std::vector<Accumulator> group;
-  const auto accumulator_of = [&](int member) {
-    return std::ranges::find_if(
-        group, [&](const Accumulator& each) { return is_same_fold(*each.vertex, vertices_[member]); });
+  const auto accumulator_of = [&](int member, const Position& at) {
+    return std::ranges::find_if(group, [&](const Accumulator& each) {
+      return is_same_fold(*each.vertex, vertices_[member]) && each.position == at;
+    });
   };
-  for (const int member : members)
-    if (accumulator_of(member) == group.end()) group.push_back({&vertices_[member], {}, {}});
+  for (const Position& at : positions)
+    for (const int member : members)
+      if (accumulator_of(member, at) == group.end()) group.push_back({&vertices_[member], at});
 
   const Reduce& reduce = *vertex.as<Reduce>();
   const auto [begin, end] = chunk_bounds(reduce.chunk != 0 ? indexer_.value(position[reduce.axis]) : Value(),
                                          reduce.chunk, extent_of(vertex));
   if (placement.method == Method::Serial)
-    run_serial(group, position, begin, end);
+    run_serial(group, begin, end);
   else
     run_sweep(group, position, begin, end);
 
-  for (const int member : members)
-    elements_[{member, position}] = accumulator_of(member)->totals[vertices_[member].as<Reduce>()->component];
+  for (const Position& at : positions)
+    for (const int member : members)
+      elements_[{member, at}] = accumulator_of(member, at)->totals[vertices_[member].as<Reduce>()->component];
   return elements_[{index, position}];
 }
 
@@ -179,7 +192,7 @@ Number StageWriter::reduce_in_loop(int index, const Position& position) {
 void StageWriter::in_segments(const std::vector<Accumulator>& group, Scope scope, Value begin, Value end,
                               std::int64_t length, const Cover& cover) {
   std::vector<CompensatedSum> sums;
-  for (const auto& [vertex, totals, terms] : group) {
+  for (const auto& [vertex, position, totals, terms] : group) {
     const std::int64_t chunk = vertex->as<Reduce>()->chunk;
     if (is_floating_sum(*vertex) && (chunk != 0 ? chunk : extent_of(*vertex)) > 2 * length)
       for_each_part([&](Value partial) { sums.emplace_back(scope, partial); }, totals);
@@ -194,8 +207,8 @@ void StageWriter::in_segments(const std::vector<Accumulator>& group, Scope scope
 }
 
 /// Leaves the results in the accumulators' totals.
-void StageWriter::run_serial(std::vector<Accumulator>& group, const Position& position, Value begin,
-                             Value end) {
+void StageWriter::run_serial(std::vector<Accumulator>& group, Value begin, Value end) {
+  const Position& position = group.front().position;
   const Scope outer = indexer_.scope(position);
   const auto declare = [&](Value start) {
     return builder_.variable(outer, start, indexer_.lanes_of(position) != nullptr);
@@ -206,7 +219,7 @@ void StageWriter::run_serial(std::vector<Accumulator>& group, const Position& po
     loop_counters_.push_back(along);
     for (const Accumulator& each : group)
       assign(builder_, body, each.totals,
-             with_term(*each.vertex, read(builder_, body, each.totals), position, along));
+             with_term(*each.vertex, read(builder_, body, each.totals), each.position, along));
     loop_counters_.pop_back();
   };
   // The errors of several levels of chunks would add up, and the later levels have few terms. A GPU's

@@ -1,6 +1,7 @@
 // The part of StageWriter for a GPU's block that moves memory in one order and computes in another. The
 // elements pass through a tile of shared memory in between.
 #include <algorithm>
+#include <utility>
 
 #include "jit/lower/stage_writer.h"
 
@@ -149,9 +150,11 @@ std::vector<Number> StageWriter::exchange(std::vector<Number> numbers, std::span
   kernel().tile_bytes = std::max(kernel().tile_bytes, places * size_of(type));
   for (Value Number::* const part : {&Number::re, &Number::im}) {
     if (!(numbers.front().*part).exists()) continue;
+    if (std::exchange(tile_.is_in_use, true)) builder_.place(kTaskScope, {.op = Op::Barrier});
     for (std::size_t i = 0; i < numbers.size(); ++i)
       builder_.place(kTaskScope,
                      {.op = Op::Share, .type = type, .a = to[i].id(), .c = (numbers[i].*part).id()});
+    builder_.place(kTaskScope, {.op = Op::Barrier});
     for (std::size_t i = 0; i < numbers.size(); ++i)
       numbers[i].*part = builder_.place(kTaskScope, {.op = Op::Fetch, .type = type, .a = from[i].id()});
   }

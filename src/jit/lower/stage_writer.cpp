@@ -62,6 +62,10 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
   kernel().teams_alternate = tiling.teams_alternate;
   kernel().row_share = tiling.row_share;
   kernel().most_lanes = tiling.most_lanes;
+  if (stage_.chain) {
+    write_chain(*stage_.chain);
+    return;
+  }
   if (tiling.shares_tile()) {
     write_with_tile(target.max_team);
     return;
@@ -80,6 +84,9 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
     write_rows(kTaskScope, task_position_);
     return;
   }
+  for (const int index : stage_.outputs)
+    if (schedule_.is_written_once_per_row(index, stage_))
+      store(kTaskScope, index, task_position_, element(index, task_position_));
   const auto [begin, end] = chunk_bounds(chunk_, tiling.chunk, extent);
   sweep(kTaskScope, Purpose::Store, begin, end, extent,
         [&](Scope scope, std::span<const Affine> places, const Lanes&) {
@@ -247,7 +254,8 @@ void StageWriter::write_in_passing(Scope scope, const Position& position) {
 
 void StageWriter::write_outputs(Scope scope, const Position& position) {
   for (const int index : stage_.outputs) {
-    if (schedule_.is_written_in_passing(index, stage_)) continue;
+    if (schedule_.is_written_in_passing(index, stage_) || schedule_.is_written_once_per_row(index, stage_))
+      continue;
     const Vertex& vertex = vertices_[index];
     Shape unrolled = vertices_.domain_of(vertex);
     for (int axis = 0; axis < kMaxRank; ++axis) unrolled[axis] /= stage_.shape[axis];

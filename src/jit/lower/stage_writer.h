@@ -38,7 +38,8 @@ class StageWriter {
   /// vertices.
   struct Accumulator {
     const Vertex* vertex;
-    Tuple totals, terms;
+    Position position;
+    Tuple totals{}, terms{};
   };
   /// A vertex, and a position in it.
   using Element = std::pair<int, Position>;
@@ -59,7 +60,16 @@ class StageWriter {
     /// In a rectangle: where in the tile it puts that element, and where it finds its own.
     Value loaded_place, own_place;
     int places = 0;
+    bool is_in_use = false;                      ///< If so, threads may still be reading it.
     std::map<int, std::vector<Number>> columns;  ///< The task's own, of each value that has been dealt.
+  };
+
+  /// Where a thread is in a `Chain`.
+  struct Box {
+    Position corner;  ///< Of its block's core.
+    Position within;  ///< Its position in the box, in the phase that is being written.
+    Value place;      ///< The same as one number.
+    std::map<int, const Chain::Phase*> makers;  ///< Of the earlier phases' results.
   };
 
   Value decode_task(const Shape& others, std::int64_t chunks);
@@ -93,6 +103,11 @@ class StageWriter {
   std::vector<Number> exchange(std::vector<Number> numbers, std::span<const Value> to,
                                std::span<const Value> from, int places);
 
+  void write_chain(const Chain& chain);
+  void write_phase(Scope scope, const Chain& chain, const Chain::Phase& phase);
+  Number places_in_tile(int index, const Shape& planes, Value place, std::int64_t offset);
+  Number fetch_from_box(int index, const Position& position);
+
   Number load(int index, const Position& position);
   Number load_at(int index, const Affine& address);
   void store(Scope scope, int index, const Position& position, Number value);
@@ -119,7 +134,7 @@ class StageWriter {
   void in_segments(const std::vector<Accumulator>& group, Scope scope, Value begin, Value end,
                    std::int64_t length, const Cover& cover);
   std::int64_t sweep_segment(const std::vector<Accumulator>& group) const;
-  void run_serial(std::vector<Accumulator>& group, const Position& position, Value begin, Value end);
+  void run_serial(std::vector<Accumulator>& group, Value begin, Value end);
   void run_sweep(std::vector<Accumulator>& group, const Position& position, Value begin, Value end);
   Tuple identity_of(const Vertex& reduction);
   Tuple combine_for(const Vertex& reduction, const Tuple& total, const Tuple& term);
@@ -146,6 +161,7 @@ class StageWriter {
   std::map<int, std::pair<Value, Value>> masks_;
   std::map<std::pair<int, Affine>, Affine> masked_rows_;
   SharedTile tile_;
+  Box box_;
   std::deque<Lanes> lanes_;
   std::map<Element, Number> elements_;
   std::map<std::pair<ir::Id, std::int64_t>, Affine> loaded_positions_;

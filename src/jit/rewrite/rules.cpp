@@ -29,23 +29,35 @@ int add_view(Graph& graph, int input, const Shape& shape, View map) {
 bool is_better_fused(const Shape& result, std::int64_t terms) {
   constexpr std::int64_t kMostTerms = 16, kMostUses = 64, kFewestMatrices = 16, kFewestElements = 1024;
   constexpr std::int64_t kFewTerms = 2;
+  if (terms > kMostTerms) return false;
   // A thin product moves as much memory as it does arithmetic, so fusing it with its neighbours gains more.
   const bool is_thin = std::max(result[0], result[1]) >= kFewestElements;
   const std::int64_t most_uses = is_thin ? kMostTerms * kMostTerms : kMostUses;
-  return terms <= kMostTerms && (terms <= kFewTerms || terms * std::min(result[0], result[1]) <= most_uses) &&
+  return (terms <= kFewTerms || terms * std::min(result[0], result[1]) <= most_uses) &&
          (result.elements_from(2) >= kFewestMatrices || result.elements() >= kFewestElements);
 }
 
-/// Whether a product with a vector is the only reader of a large matrix that has yet to be computed. BLAS
-/// would read each element once, and so gain nothing by its being stored.
-bool needs_matrix_once(const Graph& graph, const Vertex& product) {
+/// Whether storing the product would take longer than computing its few terms where they are used. Lanes lie
+/// down the columns of its first factor, and would read a transposed one far apart.
+bool is_cheaper_than_storing(const Graph& graph, const Vertex& product) {
+  constexpr std::int64_t kMostBytes = 64, kMostBytesApart = 16, kShortestSide = 64, kFewestElements = 1 << 18;
+  const Vertex& first = graph[product.inputs[0]];
+  const Shape& shape = product.shape;
+  return !product.wanted && !is_complex(product.type) && std::min(shape[0], shape[1]) >= kShortestSide &&
+         shape[0] * shape[1] >= kFewestElements &&
+         first.shape[1] * size_of(at_least_single(product.type)) <=
+             (first.as<View>() != nullptr ? kMostBytesApart : kMostBytes);
+}
+
+/// Whether the product is of large matrices and one vector for each. BLAS would only read each element once
+/// too, and could take in none of the work before or after that.
+bool is_one_pass(const Graph& graph, const Vertex& product) {
   constexpr std::int64_t kFewestElements = 1 << 16;
   if (product.shape[0] > 1 && product.shape[1] > 1) return false;
-  const Vertex* matrix = &graph[product.inputs[product.shape[0] > 1 ? 0 : 1]];
-  const auto is_private = [&] { return !matrix->wanted && !matrix->has_several_users; };
-  while (matrix->as<View>() != nullptr && is_private()) matrix = &graph[matrix->inputs[0]];
-  return matrix->as<Elementwise>() != nullptr && is_private() && !is_complex(matrix->type) &&
-         !matrix->shape.is_vector() && matrix->shape.elements() >= kFewestElements;
+  const Vertex& matrix = graph[product.inputs[product.shape[0] > 1 ? 0 : 1]];
+  return !is_complex(matrix.type) && !matrix.shape.is_vector() &&
+         matrix.shape.elements() >= kFewestElements &&
+         matrix.shape.elements_from(2) == product.shape.elements_from(2);
 }
 
 /// A product of small or thin matrices becomes a sum of elementwise products. Any other becomes a call.
@@ -53,7 +65,8 @@ void expand_product(Graph& graph, Vertex& vertex) {
   if (vertex.as<Product>() == nullptr) return;
   const std::int64_t terms = graph[vertex.inputs[0]].shape[1];
   const int inner = std::max(vertex.shape.rank(), kDim4Rank);
-  if (inner == kMaxRank || (!is_better_fused(vertex.shape, terms) && !needs_matrix_once(graph, vertex))) {
+  if (inner == kMaxRank || (!is_better_fused(vertex.shape, terms) &&
+                            !is_cheaper_than_storing(graph, vertex) && !is_one_pass(graph, vertex))) {
     vertex.operation = Call{};
     return;
   }
@@ -85,7 +98,8 @@ bool is_broadcast(const Graph& graph, const Vertex& vertex) {
   return map != nullptr;
 }
 
-/// A function of tiled arrays is computed once for each distinct element, and tiled afterwards.
+/// A function of tiled arrays reads the originals. It is computed once for each distinct element, and tiled
+/// afterwards if need be.
 void compute_before_broadcasting(Graph& graph, Vertex& vertex) {
   if (vertex.as<Elementwise>() == nullptr) return;
   std::vector<int> inputs = vertex.inputs;
@@ -95,7 +109,10 @@ void compute_before_broadcasting(Graph& graph, Vertex& vertex) {
     for (int axis = 0; axis < kMaxRank; ++axis)
       distinct[axis] = std::max(distinct[axis], graph[input].shape[axis]);
   }
-  if (distinct == vertex.shape) return;
+  if (distinct == vertex.shape) {
+    vertex.inputs = std::move(inputs);
+    return;
+  }
   View repeat;
   for (int axis = 0; axis < kMaxRank; ++axis)
     if (distinct[axis] != vertex.shape[axis]) repeat.step[axis] = 0;

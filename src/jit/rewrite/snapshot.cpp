@@ -28,9 +28,11 @@ bool is_in_steady_use(const Node& node) {
 /// What computing a value takes, back to the nearest ones that are or will be stored.
 struct Unstored {
   int cost = 0;
-  std::uint64_t arrays = 0;      ///< A bit for each large array that it reads, by its entry. Some share one.
-  bool repeats_work = false;     ///< An earlier kernel has done some of it.
-  bool repeats_history = false;  ///< That work was for an earlier turn of a loop.
+  std::uint64_t arrays = 0;  ///< A bit for each large array that it reads, by its entry. Some share one.
+  std::int64_t widest_reduction = 0;  ///< The elements of the largest array that it reduces or multiplies.
+  std::int64_t largest_read = 0;      ///< The same for the arrays in memory.
+  bool repeats_work = false;          ///< An earlier kernel has done some of it.
+  bool repeats_history = false;       ///< That work was for an earlier turn of a loop.
 };
 
 /// Storing a large value takes memory and a pass over it, which pays only if there are more uses to come. So
@@ -43,9 +45,19 @@ bool is_costly_to_repeat(const Node& node, const Unstored& work) {
   return node.elements <= kFewElements || node.is_expanded() || node.times_computed * cost >= store_cost;
 }
 
+/// Whether the value is reduced from so much that little is lost by storing it, even if it is never needed
+/// again. A convolution has many terms too, but they cost little.
+bool dwarfs_storing(const Node& node, const Unstored& work) {
+  constexpr std::int64_t kReadsOfElement = 8, kTermsOfElement = 256;
+  return work.widest_reduction >= Node::kLarge &&
+         (std::min(work.widest_reduction, work.largest_read) / kReadsOfElement >= node.elements ||
+          work.widest_reduction / kTermsOfElement >= node.elements);
+}
+
 bool is_worth_storing(const Node& node, const Unstored& work) {
   if (!node.may_be_stored()) return false;
   if (work.repeats_work && is_in_steady_use(node)) return true;
+  if (dwarfs_storing(node, work)) return true;
   if (node.assigned() == Node::Assigned::Never || work.cost <= kTrivialCost) return false;
   return !node.is_expanded() || node.elements <= kFewElements || work.repeats_history;
 }
@@ -158,13 +170,19 @@ void Snapshot::want_reused_values() {
     Entry& entry = entries[i];
     const Node& node = *entry.node;
     if (node.elements > kFewElements) work[i].arrays = std::uint64_t{1} << i % 64;
+    work[i].largest_read = node.elements;
     if (node.stored() != nullptr || std::holds_alternative<Call>(node.operation())) continue;
     Unstored own{cost_of(node.operation())};
-    if (std::holds_alternative<Reduce>(node.operation())) own.cost = kAmpleCost;
+    const bool reduces = std::holds_alternative<Reduce>(node.operation());
+    if (reduces) own.cost = kAmpleCost;
+    if (reduces || std::holds_alternative<Product>(node.operation()))
+      own.widest_reduction = std::ranges::max(node.inputs(), {}, &Node::elements)->elements;
     for (const int input : entry.inputs) {
       if (input < 0) break;
       own.cost = std::min(own.cost + work[input].cost, kAmpleCost);
       own.arrays |= work[input].arrays;
+      own.largest_read = std::max(own.largest_read, work[input].largest_read);
+      own.widest_reduction = std::max(own.widest_reduction, work[input].widest_reduction);
       own.repeats_work |= work[input].repeats_work;
       own.repeats_history |= work[input].repeats_history;
     }

@@ -1,5 +1,6 @@
 #include "jit/run/compilers.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +19,9 @@ class Compilers {
  public:
   Compilers() {
     arrayfuse_before_exit([](void* self) { static_cast<Compilers*>(self)->stop(); }, this);
+    // A child must not inherit a lock from a thread that it lacks.
+    const auto resume = [] { immortal<Compilers>().mutex_.unlock(); };
+    pthread_atfork([] { immortal<Compilers>().finish().release(); }, resume, resume);
   }
 
   bool add(const std::shared_ptr<Program>& program) {
@@ -33,6 +37,13 @@ class Compilers {
     }
     waiting_.push_back(program);
     return true;
+  }
+
+  /// No thread starts while the caller keeps the lock.
+  std::unique_lock<std::mutex> finish() {
+    std::unique_lock lock(mutex_);
+    ended_.wait(lock, [&] { return threads_ == 0; });
+    return lock;
   }
 
  private:
@@ -68,10 +79,13 @@ class Compilers {
   bool is_stopped_ = false;
 };
 
+/// Made as the library loads, so that it stops before any backend's gate closes on its threads.
+Compilers& compilers = immortal<Compilers>();
+
 }  // namespace
 
-bool prepare_in_background(const std::shared_ptr<Program>& program) {
-  return immortal<Compilers>().add(program);
-}
+void finish_compiling() { compilers.finish(); }
+
+bool prepare_in_background(const std::shared_ptr<Program>& program) { return compilers.add(program); }
 
 }  // namespace fuse::jit

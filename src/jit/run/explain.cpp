@@ -13,6 +13,9 @@ std::string kind_of(const Snapshot& snapshot, const Schedule& schedule, const St
   if (schedule.is_call(stage))
     return fmt::format("call to {}", snapshot.routines.at(schedule.graph.site_of(output).entry)->name);
   if (overwrites_input(output.operation)) return "write in place";
+  if (const std::optional<Chain>& chain = stage.chain)
+    return fmt::format("{} stencils in turn through shared memory, on boxes of {} with a core of {}",
+                       chain->phases.size(), chain->box, chain->core);
   if (output.is_chunked()) return "partial reduction";
   if (stage.is_unrolled)
     return fmt::format("one lane for each of {}, with the short dimensions unrolled", stage.shape);

@@ -43,7 +43,10 @@ class Run {
   /// Settling each result as it comes lets go of what it was made from, so a loop holds only two states.
   void one_by_one() {
     bind_reports();
-    may_wait_ = (start_compiling(plan_, device_) || !device_.backlog().is_empty()) && is_unobserved();
+    // A compiler that cannot work at all fails the first evaluation itself.
+    const bool compiler_works = stats.compiles > 0 && !device_.backlog().has_failed();
+    may_wait_ = (start_compiling(plan_, device_) || !device_.backlog().is_empty()) && compiler_works &&
+                is_unobserved();
     for (std::size_t next = 0; next < plan_.steps.size();) {
       const std::span<const Plan::Step> steps = launch_from(next);
       for (const Plan::Step& step : steps) {
@@ -70,7 +73,7 @@ class Run {
         if (buffers_[dead.buffer] && !frame_.is_named(dead.buffer))
           spares_.emplace_back(dead.bytes, std::move(buffers_[dead.buffer]));
     }
-    plan_.sequence->launch(device_.queue(), calls);
+    plan_.sequence->launch(queue(), calls);
     launches_ += calls.size();
     for (const Plan::Step& step : plan_.steps) settle(step);
     mark_results();
@@ -134,6 +137,8 @@ class Run {
       slots[0] = buffers_[output.buffer]->address();
       return;
     }
+    // A launch that was dropped would take the array's old elements with it.
+    if (!buffers_[output.takes_over]) may_wait_ = false;
     Stored storage = storage_of(output.takes_over);
     storage.buffer->order_write();
     buffers_[output.buffer] = std::move(storage.buffer);
@@ -142,11 +147,24 @@ class Run {
     slots[1] = slots[0] + slots[2] * output.offset_unit;
   }
 
+  /// For work that comes after the backlog's, unless that has failed to write something which it may read.
+  backend::Queue queue() const {
+    const backend::Queue own = device_.queue();
+    if (!device_.backlog().has_failed()) return own;
+    frame_.for_each_input(&Buffer::check_written);
+    for (const std::shared_ptr<Buffer>& buffer : buffers_)
+      if (buffer) buffer->check_written();
+    return own;
+  }
+
   void launch(const Plan::Step& step, const backend::Launch& bound) {
-    if (may_wait_ && !(step.program->is_prepared() && device_.backlog().is_empty()))
-      device_.backlog().add(waiting_launch(step.program, bound));
-    else
-      step.program->prepared().launch(device_.queue(), bound);
+    if (may_wait_ && !(step.program->is_prepared() && device_.backlog().is_empty())) {
+      const Backlog::Ticket ticket = device_.backlog().add(waiting_launch(step.program, bound));
+      for (const Plan::Output& output : step.outputs) buffers_[output.buffer]->writer = ticket;
+    } else {
+      backend::Program& program = step.program->prepared();
+      program.launch(queue(), bound);
+    }
     if (device_.synchronous) device_.synchronize();
     ++launches_;
   }
@@ -159,7 +177,7 @@ class Run {
       // Only the last step's results can do without the cache.
       if (&step != &steps.back()) launches.back().bytes_stored = 0;
     }
-    launches_ += run_in_tiles(device_, group, steps, launches);
+    launches_ += run_in_tiles(device_, queue(), group, steps, launches);
     if (device_.synchronous) device_.synchronize();
   }
 

@@ -122,8 +122,8 @@ class Worker {
 
 }  // namespace
 
-std::uint64_t run_in_tiles(Device& device, const TileGroup& group, std::span<const Plan::Step> steps,
-                           std::span<const backend::Launch> launches) {
+std::uint64_t run_in_tiles(Device& device, backend::Queue queue, const TileGroup& group,
+                           std::span<const Plan::Step> steps, std::span<const backend::Launch> launches) {
   double work = 0;
   for (const backend::Launch& launch : launches) work += launch.work;
   const std::int64_t slabs = group.slabs().elements(),
@@ -140,7 +140,6 @@ std::uint64_t run_in_tiles(Device& device, const TileGroup& group, std::span<con
       layout.bytes > 0
           ? std::make_optional<Buffer>(device, layout.stride * (workers - 1) + layout.bytes, Holder::Scratch)
           : std::nullopt;
-  const backend::Queue queue = device.queue();
   std::atomic<std::uint64_t> launched = 0;
   for (std::int64_t round = 0; round < rounds; ++round) {
     std::atomic<std::int64_t> taken = workers;

@@ -54,6 +54,19 @@ bool Blocks::has_rows_side_by_side() const {
   return is_any && rows()[across] >= ir::kGpuWarp;
 }
 
+bool Blocks::reads_both_ways() const {
+  const int across =
+      rows().with(0, graph_[stage_.outputs.front()].strides[0] == 1 ? rows()[0] : 1).first_axis();
+  const auto has = [&](auto lies_so) {
+    return std::ranges::any_of(accesses_.all, [&](const MemoryAccess& access) {
+      return access.touches_memory && access.sweep_stride != 0 && access.strides[across] != 0 &&
+             lies_so(access.sweep_stride, access.strides[across]);
+    });
+  };
+  return has([](auto along, auto) { return along == 1; }) &&
+         has([](auto along, auto between) { return between == 1 && along > 1; });
+}
+
 /// Each thread of a team repeats the work that a row needs once, and takes part in combining it. So a team is
 /// small, unless there are too few rows for the device, or it would store scraps of cache lines.
 int Blocks::team_for_rows(bool alternate) const {
@@ -70,11 +83,22 @@ int Blocks::team_for_rows(bool alternate) const {
   const std::int64_t share = kLargestRowShare / (writes_rows() ? 2 : 1),
                      enough_threads = target_.concurrency / 8;
   int team = alternate ? kSmallestTeam / 2 : kSmallestTeam * (stores_scraps ? 2 : 1);
-  while (team < largest && (team * share < length || team * count < enough_threads)) team *= 2;
+  // Without packs, each load of a warp takes a turn of the cache for each of its teams' rows.
+  constexpr int kThreadsPerLoad = 3, kFewestSteps = 8;
+  const auto loads = std::ranges::count_if(accesses_.all, [](const MemoryAccess& access) {
+    return access.touches_memory && !access.is_store && access.sweep_stride == 1;
+  });
+  const std::int64_t for_loads = alternate || length % ir::kPack == 0
+                                     ? 0
+                                     : std::min<std::int64_t>(kThreadsPerLoad * loads, length / kFewestSteps);
+  while (team < largest && (team < for_loads || team * share < length || team * count < enough_threads))
+    team *= 2;
   return std::min(team, largest);
 }
 
 Tiling Blocks::in_rows() const {
+  if (target_.has_teams() && !writes_rows() && reads_both_ways())
+    return {.team = kPatchTeam, .most_lanes = 1};
   const bool alternate = target_.has_teams() && has_rows_side_by_side();
   const int team = team_for_rows(alternate), axis = stage_.row_axis.value_or(Stage::kNoAxis);
   if (axis == Stage::kNoAxis) return {.team = team, .teams_alternate = alternate};

@@ -34,6 +34,7 @@ class Blocks {
   /// With one element for each row.
   Shape rows() const;
   bool has_rows_side_by_side() const;
+  bool reads_both_ways() const;
   int team_for_rows(bool alternate) const;
   std::int64_t column_length(int index) const;
   bool takes_whole_column(const MemoryAccess& access) const;

@@ -1,6 +1,7 @@
 #include "jit/schedule/cost_model.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "jit/schedule/tile_groups.h"
@@ -17,6 +18,11 @@ constexpr std::size_t kMaxExpandedUses = 4;
 constexpr double kViewBudgets = 4;
 /// Costs add up along every path, so they could otherwise overflow.
 constexpr double kCostCeiling = 1e9;
+
+/// Each result in a loop takes three registers for its compensated sum.
+constexpr double kMostInOneLoop = 4;
+/// From `multigrid`.
+constexpr int kMergedRepeatsCost = 3 * kLoadCost;
 
 /// So many values of each output fit in a lane's registers.
 constexpr std::int64_t kMaxUnrolledElements = 64;
@@ -43,6 +49,14 @@ bool moves_along_short_axes(const Vertex& vertex) {
   for (int axis = 0; axis < kMaxRank; ++axis)
     moved[axis] = vertex.shape[axis] > 1 && (map->offset[axis] != 0 || map->step[axis] != 1);
   return moved.any() && (moved & ~unrolled_axes(vertex.shape, outer)).none();
+}
+
+/// Whether the vertex merges an axis with one along which elements repeat. Each element then takes a
+/// division, and lanes must be picked apart.
+bool merges_repeats(const Graph& graph, const Vertex& vertex) {
+  if (vertex.as<Reshape>() == nullptr) return false;
+  const Vertex& input = graph[vertex.inputs[0]];
+  return input.as<View>() != nullptr && graph[input.inputs[0]].shape.elements() < input.shape.elements();
 }
 
 int fast_axis_in_memory(const Vertex& vertex) {
@@ -75,6 +89,7 @@ CostModel::CostModel(const Graph& graph, const backend::Target& target, Schedule
     bool& stays_in_lane = viewed_.try_emplace(graph[graph[index].inputs[0]].entry, true).first->second;
     stays_in_lane = stays_in_lane && moves_along_short_axes(graph[index]);
   }
+  look_ahead(graph);
   std::vector<int> moved;
   for (int index = 0; index < graph.size(); ++index) {
     Vertex vertex = graph[index];
@@ -122,11 +137,13 @@ Estimate CostModel::estimate(const Vertex& vertex, Method method) const {
   const bool elementwise = vertex.as<Elementwise>() != nullptr || vertex.as<Update>() != nullptr;
   const bool fills_memory = vertex.as<Call>() != nullptr || overwrites_input(vertex.operation);
   Estimate own;
-  own.cost = own.step_cost = own.private_cost = cost_of(vertex.operation);
+  own.cost = own.step_cost = own.private_cost =
+      merges_repeats(graph_, vertex) ? kMergedRepeatsCost : cost_of(vertex.operation);
   own.step_calls = elementwise && own.cost >= kMathsCost;
   own.fast_axis = fast_axis_in_memory(vertex);
   own.streams = vertex.as<Stored>() != nullptr || vertex.is_chunked() || fills_memory;
   estimate_sharing(vertex, method, own);
+  if (vertex.as<Call>() != nullptr) own.results = std::uint64_t{1} << graph_.size() % 64;
   if (fills_memory) return own;
 
   double dominant = 0;
@@ -140,6 +157,7 @@ Estimate CostModel::estimate(const Vertex& vertex, Method method) const {
     own.cost += cost;
     own.step_cost += std::min<double>(cost, is_viewed ? kLoadCost : from.step_cost);
     own.private_cost += std::min(cost, private_cost_of(input));
+    if (elementwise && repeats == 1 && !source.wanted) own.results |= from.results;
     own.step_calls |= from.step_calls && !is_viewed;
     own.streams = own.streams || ((from.streams || (source.expanded && source.wanted)) && repeats <= 1);
     own.is_crosswise |= from.is_crosswise && !is_sure_to_be_stored(input);
@@ -184,16 +202,30 @@ bool CostModel::is_small_product(const Vertex& vertex) const {
          });
 }
 
+/// The elements along a serial reduction's short axes take one loop, if their terms share work.
+std::int64_t CostModel::results_in_one_loop(const Vertex& reduction) const {
+  const int terms = reduction.inputs[0], axis = reduction.as<Reduce>()->axis;
+  const double width = width_of(graph_[terms].shape);
+  const bool shares = !is_sure_to_be_stored(terms) && graph_[terms].shape[axis] > kMaxUnrolledExtent &&
+                      width <= kMostInOneLoop && width == width_of(reduction.shape.with(axis, 1)) &&
+                      gains_by_unrolling(terms);
+  return shares ? static_cast<std::int64_t>(width) : 1;
+}
+
 void CostModel::estimate_sharing(const Vertex& vertex, Method method, Estimate& own) const {
-  if (vertex.inputs.empty() || vertex.as<Call>() != nullptr || method == Method::Serial ||
-      method == Method::Sweep)
+  if (vertex.inputs.empty() || vertex.as<Call>() != nullptr || method == Method::Sweep) return;
+  if (method == Method::Serial) {
+    if (results_in_one_loop(vertex) == 1) return;
+    own.bundle_cost = estimates_[vertex.inputs[0]].bundle_cost;
+    own.shared_cost = estimates_[vertex.inputs[0]].shared_cost;
     return;
+  }
   const Shape& domain = graph_.domain_of(vertex);
   own.bundle_cost = cost_of(vertex.operation) *
                     width_of(vertex.as<Reduce>() != nullptr ? graph_[vertex.inputs[0]].shape : domain);
   for (const int input : vertex.operands()) {
     const Vertex& source = graph_[input];
-    if (!differ_in_short_axes(domain, source.shape) || source.as<Call>() != nullptr ||
+    if (!differ_in_short_axes(domain, source.shape) || source.as<Call>() != nullptr || source.is_chunked() ||
         overwrites_input(source.operation))
       continue;
     const Estimate& from = estimates_[input];
@@ -220,18 +252,19 @@ void CostModel::estimate_sharing(const Vertex& vertex, Method method, Estimate& 
 }
 
 int CostModel::fast_axis_through(const Vertex& user, int input) const {
-  const int first = user.shape.first_axis(), fast_axis = estimates_[input].fast_axis;
+  const Vertex& source = graph_[input];
+  const int first = user.shape.first_axis();
+  const int fast_axis =
+      is_sure_to_be_stored(input) ? fast_axis_in_memory(source) : estimates_[input].fast_axis;
   if (const auto* map = user.as<View>()) {
     for (int axis = 0; axis < kMaxRank; ++axis)
       if (user.shape[axis] > 1 && map->source[axis] == fast_axis) return axis;
     return first;
   }
-  const Vertex& source = graph_[input];
   if (user.as<Reshape>() != nullptr || user.as<Gather>() != nullptr ||
       source.shape[first] != user.shape[first])
     return first;
-  const int inherited = is_sure_to_be_stored(input) ? fast_axis_in_memory(source) : fast_axis;
-  return source.shape[inherited] == user.shape[inherited] ? inherited : first;
+  return source.shape[fast_axis] == user.shape[fast_axis] ? fast_axis : first;
 }
 
 bool CostModel::gains_by_unrolling(int index) const {
@@ -242,12 +275,23 @@ bool CostModel::gains_by_unrolling(int index) const {
          own.shared_cost >= std::max(2.0 * kLoadCost, kLeastShare * own.bundle_cost);
 }
 
+/// Whether the vertex is a thin slice that large stages ask for at each of their positions, as they do for
+/// the part in `u.row(0) = u.row(1)`. Its input would then seem to be needed many times over.
+bool CostModel::is_repeated_sliver(int index, std::span<const Use> uses) const {
+  const Vertex& vertex = graph_[index];
+  if (vertex.as<View>() == nullptr) return false;
+  const std::int64_t least = kSliversInWhole * vertex.shape.elements();
+  return graph_[vertex.inputs[0]].shape.elements() >= least && std::ranges::any_of(uses, [&](const Use& use) {
+           return use.runs >= static_cast<double>(std::max(least, target_.concurrency));
+         });
+}
+
 bool CostModel::is_better_stored(int index, std::span<const Use> uses, double fullness) const {
   const Vertex& vertex = graph_[index];
   const double most_fullness = vertex.expanded ? 4 : 1;
   if (vertex.as<Stored>() != nullptr) return false;
   // A view costs no arithmetic, but it takes arguments, and a kernel has room for only so many.
-  if (cost_of(vertex.operation) == 0)
+  if (cost_of(vertex.operation) == 0 && !is_repeated_sliver(index, uses))
     return vertex.as<View>() != nullptr && !graph_[vertex.inputs[0]].inputs.empty() &&
            fullness > kViewBudgets * most_fullness;
   const double excess = std::max(estimates_[index].cost - kLoadCost, 0.0);
@@ -271,6 +315,8 @@ bool CostModel::is_better_stored(int index, std::span<const Use> uses, double fu
     return iterations > 4 * static_cast<double>(uses.size()) * elements_of(vertex) &&
            wasted > 4 * target_.store_cost && wasted * elements_of(vertex) > target_.launch_cost &&
            vertex.shape.elements() <= Node::kMostExpandedElements;
+  // A running total of calls' results would keep them all in memory, and read them all again in each kernel.
+  if (stages.size() > 1 && std::popcount(estimates_[index].results) > 1) return true;
   const auto further_places = static_cast<double>(places.size() - 1);
   if (further_places * excess > kMaxDuplicatedCost) return true;
   // Each place repeats what the elements along the short axes share, however few of them it needs.
@@ -293,7 +339,7 @@ bool CostModel::is_better_in_tile(int index, std::span<const Use> uses, const St
          fills_cached_tiles(stage.shape, stage.shape.with(axis, 1), target_);
 }
 
-bool CostModel::is_badly_spread(int index, const Use& use, const Stage& stage) const {
+bool CostModel::is_badly_spread(int index, const Use& use, const Stage& stage, bool is_used_elsewhere) const {
   // A thread does about this much, one step after the other, in the time of a launch.
   constexpr double kWorkInLaunch = 1000;
   // With more than one in so many of the threads that it could run, a GPU is busy enough to save the memory.
@@ -303,8 +349,10 @@ bool CostModel::is_badly_spread(int index, const Use& use, const Stage& stage) c
   const auto concurrency = static_cast<double>(target_.concurrency);
   // A block can deal out one short column to each thread, but not many.
   if (reduces_short_columns(index) && vertex.shape.elements() > stage.shape.elements()) return true;
+  // A team that only reduces can read both ways, though not as fast as a kernel that transposes.
   if (use.sweep_axis != Stage::kNoAxis)
-    return has_crosswise_operands(vertex) && elements_of(vertex) >= concurrency && !vertex.expanded;
+    return (stage.row_axis != Stage::kNoAxis || is_used_elsewhere) && has_crosswise_operands(vertex) &&
+           elements_of(vertex) >= concurrency && !vertex.expanded;
   const auto threads = static_cast<double>(stage.shape.elements());
   if (vertex.as<Reduce>() == nullptr || threads * kFewThreadsShare > concurrency) return false;
   const double cost = estimates_[index].cost;

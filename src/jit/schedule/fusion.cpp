@@ -59,16 +59,22 @@ class Fusion {
     paths_.merge(uses, vertex.shape);
     const bool required = (is_needed_whole && vertex.as<Stored>() == nullptr) || vertex.is_chunked() ||
                           overwrites_input(vertex.operation);
-    const std::optional<Window> window = joint_window(uses);
-    const int reader = window ? uses.front().stage : -1;
-    if (!required && joins_row(index, uses)) {
-      uses = {outermost_use(uses.front().stage, vertex.shape, vertex.shape)};
+    const std::vector<Use> weighty = without_slivers(uses, vertex);
+    const std::optional<Window> window = joint_window(weighty);
+    const int reader = window ? weighty.front().stage : -1;
+    if (const std::optional<int> row = joined_row(index, uses)) {
+      if (required || std::ranges::any_of(uses, [&](const Use& use) { return use.stage != *row; })) {
+        stages_[placement.stage = *row].outputs.push_back(index);
+        note_loads(index, uses);
+      }
+      uses = {outermost_use(*row, vertex.shape, vertex.shape)};
     } else if (required && add_use_in_passing(index, uses)) {
       const int number = placement.stage = uses.back().stage;
       stages_[number].outputs.push_back(index);
       note_loads(index, uses);
       std::erase_if(uses, [&](const Use& use) { return use.stage != number; });
-    } else if (required || placement.method == Method::Sweep || is_better_stored(index, uses, window)) {
+    } else if (required || placement.method == Method::Sweep ||
+               is_better_stored(index, weighty, window, fullest_of(uses))) {
       store(index, uses);
       uses = {outermost_use(placement.stage, graph_.domain_of(vertex), stages_[placement.stage].shape)};
     }
@@ -146,8 +152,10 @@ class Fusion {
     const Use inner = paths_.enter(graph_, vertex, method, use);
     StageFacts& facts = facts_[use.stage];
     stages_[use.stage].work += inner.iterations() * cost_of(vertex.operation);
+    if (const auto* map = vertex.as<View>()) facts.reads_neighbours |= map->offset != View().offset;
     facts.is_plain &= inner.path == 0;
     facts.size += inner.copies * static_cast<double>(1 + vertex.operands().size());
+    if (method == Method::Unrolled && use.direct) facts.saving_by_rows += loads_shared_by_rows(vertex);
     if (method == Method::Sweep)
       facts.longest_sweep = std::max(facts.longest_sweep, static_cast<std::int64_t>(inner.runs / use.runs));
     for (const int& input : vertex.operands()) {
@@ -157,10 +165,26 @@ class Fusion {
       Paths::narrow(onward, graph_[input].shape);
       add_use(input, std::move(onward));
     }
+    if (is_only_use && method == Method::Serial && use.spread == 1 &&
+        use.copies * static_cast<double>(vertex.shape.without(use.unrolled).elements()) ==
+            static_cast<double>(vertex.shape.elements()))
+      placements_[index].in_one_loop = use.unrolled;
     if (is_only_use && (method == Method::Serial || method == Method::Sweep))
       placements_[index].loop =
           paths_.number({use.stage, inner.path, model_[index].level, static_cast<int>(method)},
                         graph_[vertex.inputs[0]].shape);
+  }
+
+  /// In a product of matrices, the neighbours along axis 1 read the same elements of the first.
+  double loads_shared_by_rows(const Vertex& vertex) const {
+    const Vertex& terms = graph_[vertex.inputs[0]];
+    const auto is_shared = [&](int input) {
+      return graph_[input].shape[0] > 1 && graph_[input].shape[1] < vertex.shape[1];
+    };
+    if (vertex.as<Reduce>() == nullptr || terms.as<Elementwise>() == nullptr) return 0;
+    return static_cast<double>(std::ranges::count_if(terms.inputs, is_shared) *
+                               terms.shape[vertex.as<Reduce>()->axis]) *
+           kLoadCost * (1 - 1.0 / kWindowRows);
   }
 
   static Use outermost_use(int stage, const Shape& shape, const Shape& outer) {
@@ -187,13 +211,32 @@ class Fusion {
     return facts_[stage].size / (budget_ * (facts_[stage].is_plain ? kPlainBudgets : 1));
   }
 
-  bool is_better_stored(int index, const std::vector<Use>& uses, const std::optional<Window>& window) const {
-    if (uses.empty()) return false;
+  double fullest_of(const std::vector<Use>& uses) const {
     double fullest = 0;
     for (const Use& use : uses) fullest = std::max(fullest, fullness(use.stage));
+    return fullest;
+  }
+
+  /// A few uses that need only a sliver of a large value, such as its border, are no reason to store it all.
+  std::vector<Use> without_slivers(const std::vector<Use>& uses, const Vertex& vertex) const {
+    constexpr std::size_t kMostSlivers = 4;
+    if (vertex.shape.elements() < model_.target().concurrency) return uses;
+    std::vector<Use> others = uses;
+    const std::size_t slivers = std::erase_if(others, [&](const Use& use) {
+      return kSliversInWhole * use.iterations() <= static_cast<double>(vertex.shape.elements());
+    });
+    return others.empty() || slivers > kMostSlivers ? uses : others;
+  }
+
+  bool is_better_stored(int index, const std::vector<Use>& uses, const std::optional<Window>& window,
+                        double fullest) const {
+    if (uses.empty()) return false;
     const Stage& stage = stages_[uses.front().stage];
-    if (std::ranges::any_of(
-            uses, [&](const Use& use) { return model_.is_badly_spread(index, use, stages_[use.stage]); }))
+    const bool are_in_several_stages =
+        std::ranges::any_of(uses, [&](const Use& use) { return use.stage != uses.front().stage; });
+    if (std::ranges::any_of(uses, [&](const Use& use) {
+          return model_.is_badly_spread(index, use, stages_[use.stage], are_in_several_stages);
+        }))
       return true;
     if (!model_.is_better_stored(index, uses, fullest)) return model_.is_better_in_tile(index, uses, stage);
     const bool may_share_window =
@@ -202,36 +245,44 @@ class Fusion {
   }
 
   /// A `Sweep` reduction, or what follows from one, can be computed once at the start of a task if the task
-  /// is that very row. If so, this commits the stage to rows.
-  bool joins_row(int index, const std::vector<Use>& uses) {
-    if (model_[index].sweep < 0) return false;
-    const Vertex &vertex = graph_[index], &reduction = graph_[model_[index].sweep];
-    const int number = uses.front().stage;
+  /// is that very row. If that holds for the earliest stage that uses it, this commits that stage to rows,
+  /// and returns it.
+  std::optional<int> joined_row(int index, const std::vector<Use>& uses) {
+    const Vertex& vertex = graph_[index];
+    if (model_[index].sweep < 0 || uses.empty() || vertex.is_chunked()) return std::nullopt;
+    const Vertex& reduction = graph_[model_[index].sweep];
+    const int number = std::ranges::max(uses, {}, &Use::stage).stage;
     const auto fits = [&](const Use& use) {
-      return use.direct && use.stage == number &&
-             (use.sweep_axis == Stage::kNoAxis || vertex.shape[use.sweep_axis] == 1);
+      return use.stage != number ||
+             (use.direct && (use.sweep_axis == Stage::kNoAxis || vertex.shape[use.sweep_axis] == 1));
     };
     Stage& stage = stages_[number];
-    if (!std::ranges::all_of(uses, fits) || stage.is_unrolled || stands_alone(stage)) return false;
+    if (number <= read_from_[index] || !std::ranges::all_of(uses, fits) || stage.is_unrolled ||
+        stands_alone(stage))
+      return std::nullopt;
 
     const bool one_element = stage.shape == vertex.shape;
-    if (!one_element && stage.shape != graph_[reduction.inputs[0]].shape) return false;
+    if (!one_element && stage.shape != graph_[reduction.inputs[0]].shape) return std::nullopt;
     const int axis = one_element ? Stage::kNoAxis : reduction.as<Reduce>()->axis;
-    if (stage.row_axis.value_or(axis) != axis || fullness(number) > 1) return false;
+    if (stage.row_axis.value_or(axis) != axis || fullness(number) > 1) return std::nullopt;
     // Later sweeps recompute what earlier ones did, so a long chain of them would take quadratic time.
-    if (model_[stage.outputs.front()].level - model_[index].level >= kMaxSweepsPerRow) return false;
+    if (model_[stage.outputs.front()].level - model_[index].level >= kMaxSweepsPerRow) return std::nullopt;
     stage.row_axis = axis;
-    return true;
+    return number;
   }
 
   /// A stage that can take the vertex and runs no later than any user, or else a new one.
   int choose_stage(int index, const std::vector<Use>& uses) {
     const Vertex& vertex = graph_[index];
     const Shape& domain = graph_.domain_of(vertex);
-    const bool may_unroll = budget_ >= kLeastBudgetToUnroll && !vertex.is_chunked() &&
-                            placements_[index].method != Method::Sweep && model_[index].sweep < 0;
-    const Shape outer = may_unroll ? without_short_axes(domain) : domain;
+    const bool may_unroll = budget_ >= kLeastBudgetToUnroll && placements_[index].method != Method::Sweep &&
+                            model_[index].sweep < 0;
     const bool unrolls = may_unroll && model_.gains_by_unrolling(index);
+    Shape outer = may_unroll ? without_short_axes(domain) : domain;
+    if (vertex.is_chunked()) {
+      const int axis = vertex.as<Reduce>()->axis;
+      outer = unrolls ? without_short_axes(domain.with(axis, 1)).with(axis, domain[axis]) : domain;
+    }
     std::optional<int> chosen;
     const int count = static_cast<int>(stages_.size());
     for (int number = count - 1; number >= std::max({count - kStagesSearched, read_from_[index] + 1, 0});

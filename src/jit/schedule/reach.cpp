@@ -22,7 +22,7 @@ bool cross_border(Reach& reach, int axis, Border border, std::int64_t extent, st
 }
 
 std::optional<Reach> reach_through_view(const Vertex& view, const Shape& input, const Shape& rows,
-                                        Reach reach) {
+                                        PastZero past_zero, Reach reach) {
   const View& map = *view.as<View>();
   for (int axis = 0; axis < kMaxRank; ++axis) {
     const int source = map.source[axis];
@@ -36,18 +36,21 @@ std::optional<Reach> reach_through_view(const Vertex& view, const Shape& input, 
     if (rows[axis] == 1) continue;
     reach.low[axis] += map.offset[axis];
     reach.high[axis] += map.offset[axis];
-    if (!cross_border(reach, axis, map.border[axis], input[axis], rows[axis])) return std::nullopt;
+    const Border border = map.border[axis];
+    if (border == Border::Zero && past_zero == PastZero::Ignored) continue;
+    if (border != Border::Inside && border != Border::Wrap) reach.turns_back.set(axis);
+    if (!cross_border(reach, axis, border, input[axis], rows[axis])) return std::nullopt;
   }
   return reach;
 }
 
 /// \param operand Its place among the user's inputs.
 std::optional<Reach> reach_through(const Graph& graph, const Vertex& user, std::ptrdiff_t operand,
-                                   const Shape& rows, const Reach& reach) {
+                                   const Shape& rows, PastZero past_zero, const Reach& reach) {
   const Shape& input = graph[user.inputs[operand]].shape;
   for (int axis = 0; axis < kMaxRank; ++axis)
     if (rows[axis] > 1 && input[axis] == 1) return std::nullopt;
-  if (user.as<View>() != nullptr) return reach_through_view(user, input, rows, reach);
+  if (user.as<View>() != nullptr) return reach_through_view(user, input, rows, past_zero, reach);
   const auto* const gather = user.as<Gather>();
   const bool keeps_rows = user.keeps_positions() || (user.as<Reduce>() != nullptr && !user.is_chunked()) ||
                           (gather != nullptr && (operand == 1 || rows[gather->axis] == 1));
@@ -61,12 +64,14 @@ std::optional<Reach> joined(std::optional<Reach> a, const std::optional<Reach>& 
     a->high[axis] = std::max(a->high[axis], b->high[axis]);
   }
   a->wraps |= b->wraps;
+  a->turns_back |= b->turns_back;
   return a;
 }
 
 }  // namespace
 
-std::map<int, std::optional<Reach>> loads_of(const Schedule& schedule, int number, const Shape& rows) {
+std::map<int, std::optional<Reach>> loads_of(const Schedule& schedule, int number, const Shape& rows,
+                                             PastZero past_zero) {
   const Graph& graph = schedule.graph;
   std::map<int, std::optional<Reach>> waiting, loads;
   for (const int output : schedule.stages[number].outputs) waiting[output] = Reach();
@@ -82,7 +87,7 @@ std::map<int, std::optional<Reach>> loads_of(const Schedule& schedule, int numbe
     for (const int& input : user.inputs) {
       if (input == Vertex::kNone) continue;
       const std::optional<Reach> reach =
-          own ? reach_through(graph, user, &input - user.inputs.data(), rows, *own) : std::nullopt;
+          own ? reach_through(graph, user, &input - user.inputs.data(), rows, past_zero, *own) : std::nullopt;
       if (const auto [known, is_new] = waiting.try_emplace(input, reach); !is_new)
         known->second = joined(known->second, reach);
     }

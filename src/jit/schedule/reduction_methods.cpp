@@ -1,5 +1,6 @@
 // The part of CostModel that chooses how each reduction runs.
 #include <algorithm>
+#include <bit>
 
 #include "jit/schedule/accesses.h"
 #include "jit/schedule/cost_model.h"
@@ -9,6 +10,15 @@ namespace {
 
 constexpr double kMaxUnrolledCost = 512;
 constexpr std::int64_t kMinSerialChunk = 32, kMaxSerialChunk = 1024;
+
+/// A GPU needs about a thousand blocks to be busy.
+std::int64_t swept_chunk(std::int64_t terms, const backend::Target& target) {
+  constexpr std::int64_t kShortest = 2048;
+  if (!target.has_teams()) return ir::kLongestRow;
+  const std::uint64_t share = terms / (target.concurrency / (ir::kGpuBlock * ir::kPack));
+  return std::clamp<std::int64_t>(static_cast<std::int64_t>(std::bit_floor(share)), kShortest,
+                                  ir::kLongestRow);
+}
 
 }  // namespace
 
@@ -57,6 +67,52 @@ bool CostModel::fits_rows_side_by_side(const Vertex& reduction) const {
          extent <= (are_many ? kLongest : kLongestOfFew);
 }
 
+void CostModel::look_ahead(const Graph& graph) {
+  std::vector<Axes> reduced(graph.size());
+  for (int index = 0; index < graph.size(); ++index) {
+    const Vertex& vertex = graph[index];
+    if (vertex.wanted) wanted_shapes_.push_back(vertex.shape);
+    const auto* const reduce = vertex.as<Reduce>();
+    if (reduce == nullptr && !vertex.keeps_positions()) continue;
+    for (const int input : vertex.operands()) reduced[index] |= reduced[input];
+    if (reduce == nullptr) continue;
+    if (reduced[index][reduce->axis]) repeated_.emplace_back(graph[vertex.inputs[0]].shape, reduce->axis);
+    reduced[index].set(reduce->axis);
+  }
+}
+
+/// Whether a lane should go through its whole row for each of several reductions, as for a mean and then a
+/// variance. All but the first then find the row in a cache.
+bool CostModel::repeats_in_lane(const Vertex& reduction) const {
+  // Of each term: what the lanes read, and what is being fetched for their next steps.
+  constexpr std::int64_t kBytesInFlight = 1536;
+  // A GPU's cache is too small for the rows of all its threads, which hold them in teams instead.
+  const std::int64_t longest = target_.inner_cache_bytes / kBytesInFlight;
+  const Shape& terms = graph_[reduction.inputs[0]].shape;
+  const int axis = reduction.as<Reduce>()->axis;
+  return terms[axis] <= longest && reduction.shape.elements() * kFewLanes >= target_.concurrency &&
+         std::ranges::count(repeated_, std::pair(terms, axis)) > 0;
+}
+
+/// Whether a GPU's thread gains by loading all its terms at once, from rows that lie side by side. Where the
+/// rows are also written, a team does that in the same pass.
+bool CostModel::holds_row_in_thread(const Vertex& reduction) const {
+  const Estimate& input = estimates_[reduction.inputs[0]];
+  return target_.has_teams() && input.streams && !input.is_crosswise &&
+         input.fast_axis != reduction.as<Reduce>()->axis &&
+         reduction.shape.elements() * kFewLanes >= target_.concurrency &&
+         std::ranges::count(wanted_shapes_, graph_[reduction.inputs[0]].shape) == 0;
+}
+
+/// Whether a GPU should reduce terms that are made of two large arrays, one along their rows and one across.
+/// See `kPatchTeam`.
+bool CostModel::is_swept_in_patches(const Vertex& reduction) const {
+  const Shape& terms = graph_[reduction.inputs[0]].shape;
+  return target_.has_teams() && estimates_[reduction.inputs[0]].is_crosswise &&
+         !is_sure_to_be_stored(reduction.inputs[0]) && terms.elements() >= target_.concurrency &&
+         terms[reduction.as<Reduce>()->axis] >= 2 * kFewLanes && reduction.shape.elements() >= 2 * kFewLanes;
+}
+
 /// Makes `vertex` the last level of its reduction, and adds any others.
 Method CostModel::plan_reduction(Vertex& vertex) {
   // Unrolled, the terms may bring the code of values that others use too. A small array would not repay that.
@@ -65,7 +121,8 @@ Method CostModel::plan_reduction(Vertex& vertex) {
   const std::int64_t extent = graph_[terms].shape[vertex.as<Reduce>()->axis];
   const double cost =
       graph_[terms].shape.elements() < kFewTerms ? cost_to_user(terms, 1) : private_cost_of(terms);
-  if (extent <= kMaxUnrolledExtent && static_cast<double>(extent) * cost <= kMaxUnrolledCost)
+  const int room = holds_row_in_thread(vertex) ? 2 : 1;
+  if (extent <= room * kMaxUnrolledExtent && static_cast<double>(extent) * cost <= room * kMaxUnrolledCost)
     return Method::Unrolled;
   for (;;) {
     const auto [method, chunk] = method_and_chunk(vertex);
@@ -77,16 +134,15 @@ Method CostModel::plan_reduction(Vertex& vertex) {
 /// Whether lanes should lie along the terms of one result, and not across the results.
 bool CostModel::is_better_swept(const Vertex& reduction) const {
   // Where the results lie side by side in memory, lanes would rather idle than each read another part of it.
-  constexpr std::int64_t kFewestLanesAcross = 6;
+  const std::int64_t fewest_across = target_.has_teams() ? 4 : 6;
   const Shape& terms = graph_[reduction.inputs[0]].shape;
   const Estimate& input = estimates_[reduction.inputs[0]];
   const int axis = reduction.as<Reduce>()->axis;
   const bool follows_memory = input.streams && !input.is_crosswise && terms[input.fast_axis] > 1 &&
                               (!target_.has_teams() || terms.elements() >= target_.concurrency);
-  if (reduction.shape.elements() <
-      (follows_memory && axis != input.fast_axis ? kFewestLanesAcross : kFewLanes))
+  if (reduction.shape.elements() < (follows_memory && axis != input.fast_axis ? fewest_across : kFewLanes))
     return true;
-  if (axis != input.fast_axis) return fits_rows_side_by_side(reduction);
+  if (axis != input.fast_axis) return !repeats_in_lane(reduction) && fits_rows_side_by_side(reduction);
   // Whichever way the lanes lie, one operand is read across, and a CPU can transpose only the loads of a
   // loop.
   if (!target_.has_teams() && input.is_crosswise) return false;
@@ -102,8 +158,16 @@ std::pair<Method, std::int64_t> CostModel::method_and_chunk(const Vertex& reduct
   const Estimate& input = estimates_[reduction.inputs[0]];
   const int axis = reduction.as<Reduce>()->axis;
   const std::int64_t extent = terms[axis];
-  if (is_better_swept(reduction)) return {Method::Sweep, extent > ir::kLongestRow ? ir::kLongestRow : 0};
-  std::int64_t chunk = std::clamp(terms.elements() / target_.concurrency, kMinSerialChunk, kMaxSerialChunk);
+  if (is_swept_in_patches(reduction)) {
+    const std::int64_t chunk =
+        swept_chunk(terms.elements(), target_) / (ir::kGpuBlock / kPatchTeam) * ir::kPack;
+    return {Method::Sweep, extent > 2 * chunk ? chunk : 0};
+  }
+  if (is_better_swept(reduction))
+    return {Method::Sweep, extent > ir::kLongestRow ? swept_chunk(terms.elements(), target_) : 0};
+  if (axis != input.fast_axis && repeats_in_lane(reduction)) return {Method::Serial, 0};
+  std::int64_t chunk = std::clamp(terms.elements() / results_in_one_loop(reduction) / target_.concurrency,
+                                  kMinSerialChunk, kMaxSerialChunk);
   // Short columns that follow each other are one stream, and a CPU interleaves the tasks of a whole
   // reduction.
   const bool is_one_stream = !target_.has_teams() && !input.is_crosswise && input.fast_axis == 0 &&
@@ -127,7 +191,8 @@ std::vector<int> CostModel::split(const Vertex& whole, Method method, std::int64
     reduce.component = static_cast<int>(partials.size());
     Vertex partial{reduce, graph_[input].type, shape, whole.inputs};
     // Neighbouring lanes hold neighbouring results of one chunk, so those lie side by side.
-    if (method == Method::Serial) partial.strides = shape.strides_with_slowest(reduce.axis);
+    if (method == Method::Serial || is_swept_in_patches(whole))
+      partial.strides = shape.strides_with_slowest(reduce.axis);
     partials.push_back(add(std::move(partial), method));
   }
   return partials;

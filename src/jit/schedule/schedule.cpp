@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "jit/schedule/chains.h"
 #include "jit/schedule/cost_model.h"
 #include "jit/schedule/fusion.h"
 #include "jit/schedule/layouts.h"
@@ -12,16 +13,18 @@ namespace fuse::jit {
 
 namespace {
 
-/// `graph` with a demand to store each broadcast that `formed` stores unasked, if there are any and a
-/// reduction may read them.
-std::optional<Graph> with_stored_broadcasts(const Graph& graph, const Schedule& formed) {
+/// `graph` with a demand to store each broadcast or transpose that `formed` stores unasked, if there are any
+/// and a reduction may read them.
+std::optional<Graph> with_known_layouts(const Graph& graph, const Schedule& formed) {
   std::set<int> entries;
   bool loops = false;
   for (int index = 0; index < formed.graph.size(); ++index) {
     const Vertex& vertex = formed.graph[index];
-    if (vertex.expanded && !vertex.wanted && formed.placements[index].stage >= 0)
-      entries.insert(vertex.entry);
-    loops |= formed.placements[index].method == Method::Serial && !entries.empty();
+    const Method method = formed.placements[index].method;
+    const int stage = formed.placements[index].stage;
+    loops |= (method == Method::Serial || method == Method::Sweep) && !entries.empty();
+    if (stage < 0 || vertex.wanted || vertex.is_chunked()) continue;
+    if (vertex.expanded || formed.stages[stage].tiling.transposed_axes > 0) entries.insert(vertex.entry);
   }
   if (!loops) return std::nullopt;
   Graph result = graph.emptied();
@@ -33,14 +36,53 @@ std::optional<Graph> with_stored_broadcasts(const Graph& graph, const Schedule& 
   return result;
 }
 
-Schedule schedule_as_arranged(const Graph& graph, const backend::Target& target, double budget) {
-  Schedule result{graph.emptied(), {}};
-  const CostModel model(graph, target, result);
-  const std::vector<StageFacts> facts = form_stages(result, model, budget);
-  for (int number = 0; number < std::ssize(result.stages); ++number)
-    choose_tiling(result, number, facts[number], target);
-  choose_tile_groups(result, facts, target);
+/// A schedule that has yet to be given its groups of stages.
+struct Ungrouped {
+  Schedule schedule;
+  std::vector<StageFacts> facts;
+};
+
+Ungrouped form_tiled_stages(const Graph& graph, const backend::Target& target, double budget) {
+  Ungrouped result{{graph.emptied(), {}}, {}};
+  const CostModel model(graph, target, result.schedule);
+  result.facts = form_stages(result.schedule, model, budget);
+  for (int number = 0; number < std::ssize(result.facts); ++number)
+    choose_tiling(result.schedule, number, result.facts[number], target);
   return result;
+}
+
+bool has_chain(const Schedule& schedule) {
+  return std::ranges::any_of(schedule.stages, [](const Stage& stage) { return stage.chain.has_value(); });
+}
+
+bool stores_temporary(const Schedule& schedule) {
+  const auto is_temporary = [&](int output) { return !schedule.graph[output].wanted; };
+  return std::ranges::any_of(
+      schedule.stages, [&](const Stage& stage) { return std::ranges::any_of(stage.outputs, is_temporary); });
+}
+
+Ungrouped with_chains(const Graph& graph, Ungrouped plain, const backend::Target& target, double budget) {
+  // Within a chain, a value costs only a write to shared memory and a read (`gas_dynamics`). So it pays to
+  // store much that would otherwise be computed again.
+  constexpr double kStoreCostInChain = 16;
+  backend::Target nearer = target;
+  nearer.store_cost = kStoreCostInChain;
+  Ungrouped finer = form_tiled_stages(graph, nearer, budget);
+  const double finer_time = form_chains(finer.schedule, finer.facts, target, budget);
+  const double time = form_chains(plain.schedule, plain.facts, target, budget);
+  return has_chain(finer.schedule) && finer_time < time ? std::move(finer) : std::move(plain);
+}
+
+Schedule schedule_as_arranged(const Graph& graph, const backend::Target& target, double budget) {
+  Ungrouped plain = form_tiled_stages(graph, target, budget);
+  std::optional<Ungrouped> chained;
+  if (may_form_chains(plain.schedule, plain.facts, target))
+    chained = with_chains(graph, plain, target, budget);
+  choose_tile_groups(plain.schedule, plain.facts, target);
+  // A GPU has groups only where they save much of its memory, which chains must then save too.
+  const bool saves_memory = !plain.schedule.tile_groups.empty();
+  if (!chained || (saves_memory && stores_temporary(chained->schedule))) return std::move(plain.schedule);
+  return std::move(chained->schedule);
 }
 
 }  // namespace
@@ -48,8 +90,8 @@ Schedule schedule_as_arranged(const Graph& graph, const backend::Target& target,
 Schedule schedule(const Graph& graph, const backend::Target& target, double budget) {
   const Graph arranged = transpose_reused_operands(graph, target);
   Schedule first = schedule_as_arranged(arranged, target, budget);
-  // A reduction's method was chosen for computing a broadcast, and may not suit reading it from memory.
-  const std::optional<Graph> informed = with_stored_broadcasts(arranged, first);
+  // A reduction's method was chosen for computing its terms, and may not suit reading them from memory.
+  const std::optional<Graph> informed = with_known_layouts(arranged, first);
   return informed ? schedule_as_arranged(*informed, target, budget) : first;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct Placement {
   Method method = Method::None;
   int stage = -1;        ///< The stage that stores it, or -1 if it is computed at each use.
   int loop = -1;         ///< Reductions with the same number share one loop.
+  Axes in_one_loop{};    ///< The unrolled axes along which all of its own elements share that loop.
   bool in_ring = false;  ///< Only the rows that its `TileGroup` is working on are stored.
 };
 
@@ -67,6 +69,38 @@ struct Tiling {
   bool shares_tile() const { return tile_width > 0 || !dealt.empty(); }
 };
 
+/// Stencils that a GPU's block runs one after the other on a box of positions, so that the values between
+/// them stay in its tile. Each phase is left with fewer positions than the one that it reads, down to a core.
+/// The blocks' cores cover the grid, and their boxes overlap.
+struct Chain {
+  static constexpr int kAxes = 3;
+
+  struct Phase {
+    Shape grid;  ///< The shape of its results, but for a few planes along later axes, which each thread takes
+                 ///< all of.
+    std::vector<int> results;
+    PerAxis low{};     ///< Where its box starts, from the core's corner.
+    PerAxis margin{};  ///< How many more positions than the core's it must get right.
+  };
+
+  std::vector<Phase> phases;
+  Shape grid = Shape();  ///< It covers each phase's.
+  Shape box = Shape(), core = Shape();
+  Axes wraps{};                        ///< Along these, a box goes round the ends.
+  std::map<int, std::int64_t> starts;  ///< The byte of the tile at which each value that it passes on starts.
+  std::int64_t tile_bytes = 0;
+
+  /// How many positions of `phase` each thread takes.
+  std::int64_t turns(const Phase& phase) const {
+    const int last = box.rank() - 1;
+    return (box.with(last, core[last] + phase.margin[last]).elements() - 1) / ir::kGpuBlock + 1;
+  }
+  static Shape planes_of(Shape result, const Phase& phase) {
+    for (int axis = 0; axis < kAxes; ++axis) result[axis] /= phase.grid[axis];
+    return result;
+  }
+};
+
 /// One kernel, or one call.
 struct Stage {
   static constexpr int kNoAxis = -1;
@@ -79,6 +113,7 @@ struct Stage {
   /// Set if the stage has `Sweep` reductions. Each task then takes one row: it reduces, and afterwards writes
   /// the row's elements along this axis, or with `kNoAxis` a single element. In that case, an output of
   /// another shape has as many elements as the first output's terms, and is written while those are swept.
+  /// With an axis, such an output has one element for each row.
   std::optional<int> row_axis{};
   Tiling tiling{};
   double work = 0;      ///< In the unit of `cost_of`.
@@ -86,6 +121,7 @@ struct Stage {
   /// The values whose row numbers pass through a mask: a ring's, or for a whole array one that keeps all
   /// bits.
   std::vector<int> masked{};
+  std::optional<Chain> chain{};  ///< If it has one, that takes the place of its tiling.
 };
 
 /// Consecutive stages that take turns on tiles, so that each finds its input in a cache, and so that a value
@@ -125,6 +161,10 @@ struct Schedule {
   /// Whether an output of `stage` is written during a reduction: see `Stage::row_axis`.
   bool is_written_in_passing(int output, const Stage& stage) const {
     return stage.row_axis == Stage::kNoAxis && graph.domain_of(graph[output]) != stage.shape;
+  }
+  bool is_written_once_per_row(int output, const Stage& stage) const {
+    return stage.row_axis.value_or(Stage::kNoAxis) != Stage::kNoAxis &&
+           graph.domain_of(graph[output]) != stage.shape;
   }
   bool writes_in_passing(const Stage& stage) const {
     return std::ranges::any_of(stage.outputs,

@@ -50,6 +50,9 @@ Use Paths::enter(const Graph& graph, const Vertex& vertex, Method method, Use us
   const Shape& input = graph[vertex.inputs[0]].shape;
   std::vector<std::int64_t> step{use.path, static_cast<std::int64_t>(vertex.operation.index())};
   bool keeps_place = method == Method::Unrolled;
+  use.loop.reset();
+  if (method == Method::Serial && !vertex.is_chunked())
+    use.loop = {vertex.as<Reduce>()->axis, use.path, use.outer_path, use.runs};
   const auto cross = [&](int axis, std::int64_t count) {
     use.unrolled[axis] = method == Method::Unrolled;
     (method == Method::Unrolled ? use.copies : use.runs) *= static_cast<double>(count);
@@ -80,6 +83,11 @@ Use Paths::enter(const Graph& graph, const Vertex& vertex, Method method, Use us
 }
 
 void Paths::narrow(Use& use, const Shape& shape) {
+  if (use.loop && shape[use.loop->axis] == 1) {
+    std::tie(use.path, use.outer_path, use.runs) =
+        std::tie(use.loop->path, use.loop->outer_path, use.loop->runs);
+    use.loop.reset();
+  }
   use.unrolled &= unrolled_axes(shape, Shape());
   use.copies = std::min(use.copies, use.spread * elements_along(use.unrolled, shape));
 }

@@ -27,6 +27,14 @@ struct Use {
   int sweep_axis = Stage::kNoAxis;
   std::optional<Window> window{};
 
+  /// The innermost serial loop, with what the use was like outside it. A value that lacks its axis is
+  /// computed there.
+  struct Loop {
+    int axis, path, outer_path;
+    double runs;
+  };
+  std::optional<Loop> loop{};  ///< Empty if a view lies within it.
+
   double iterations() const { return runs * copies; }
 };
 
@@ -39,7 +47,7 @@ class Paths {
   /// The use that the operands of `vertex` get from a use of it, before `narrow`. A gather's indices get that
   /// one.
   Use enter(const Graph& graph, const Vertex& vertex, Method method, Use use);
-  /// Leaves out the copies that only differ along axes which a value of `shape` lacks.
+  /// Leaves out the copies and turns that only differ along axes which a value of `shape` lacks.
   static void narrow(Use& use, const Shape& shape);
   /// Replaces the uses that between them need all unrolled elements of a value with one use.
   void merge(std::vector<Use>& uses, const Shape& shape);

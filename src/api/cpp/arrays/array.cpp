@@ -103,10 +103,10 @@ void array::eval() const {
   if (issparse()) return;
   const NodePtr& node = node_of(*this);
   const bool is_expression = node->stored() == nullptr && !node->is_owed() && node->aliased == nullptr;
-  evaluate(graph::unalias(node));
+  evaluate_with_siblings(std::array{graph::unalias(node)});
   if (is_expression)
     node->earlier_holders.store(static_cast<int>(node.use_count()) - 1, std::memory_order_relaxed);
-  end_eval(*node);
+  launch_and_check(*node);
 }
 
 array array::copy() const {
@@ -182,8 +182,8 @@ void eval(int count, array** arrays) {
     check_pointer("eval", "an array", arrays[i]);
     if (!arrays[i]->issparse()) nodes.push_back(graph::unalias(node_of(*arrays[i])));
   }
-  evaluate(nodes);
-  for (const NodePtr& node : nodes) end_eval(*node);
+  evaluate_with_siblings(nodes);
+  for (const NodePtr& node : nodes) launch_and_check(*node);
 }
 
 }  // namespace af

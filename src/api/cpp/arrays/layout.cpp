@@ -61,7 +61,7 @@ void* getRawPtr(const array& in) {
   const NodePtr node = stored_form(in);
   node->stored()->buffer->order_write();
   finish_work(*node->device);
-  return memory_at(*node->device, node->stored()->buffer->address());
+  return memory_at(*node->device, node->stored()->buffer->ordered_address());
 }
 
 bool isLinear(const array& in) { return in.isempty() || stored_form(in)->is_linear(); }

@@ -9,6 +9,7 @@
 
 #include "array/calls.h"
 #include "backend/support.h"
+#include "jit/run/compilers.h"
 #include "jit/run/disk_cache.h"
 #include "jit/run/evaluate.h"
 #include "jit/run/index_reports.h"
@@ -97,6 +98,7 @@ void sync(int device) {
 
 template <>
 JitStats arrayfuse::jitStats() {
+  jit::finish_compiling();
   return {jit::stats.launches, jit::stats.compiles, jit::stats.disk_hits, jit::stats.bytes_stored};
 }
 

@@ -195,7 +195,7 @@ void readAs(const array& result, dtype type, void* destination) {
   NodePtr node = node_of(result);
   if (is_complex(node->type) && !is_complex(type))
     node = graph::apply({Fn::Real}, real_type(node->type), node);
-  download(graph::cast(node, type), destination);
+  download_result(graph::cast(node, type), destination);
 }
 
 }  // namespace detail
