@@ -2,7 +2,6 @@
 // form, and by its launches and stored bytes.
 #include <cmath>
 #include <numeric>
-
 #include <sstream>
 
 #include "support/arrays.h"

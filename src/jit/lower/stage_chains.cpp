@@ -10,6 +10,7 @@ namespace fuse::jit {
 using ir::Op;
 
 void StageWriter::write_chain(const Chain& chain) {
+  box_.chain = &chain;
   Shape blocks;
   for (int axis = 0; axis < Chain::kAxes; ++axis) blocks[axis] = count_of(chain.core[axis], chain.grid[axis]);
   indexer_.size(blocks.elements() * ir::kGpuBlock);
@@ -79,15 +80,15 @@ void StageWriter::write_phase(Scope scope, const Chain& chain, const Chain::Phas
 /// Where the parts of a value's element lie, which is `place + offset` from its start.
 Number StageWriter::places_in_tile(int index, const Shape& planes, Value place, std::int64_t offset) {
   const af_dtype type = vertices_[index].type;
-  const std::int64_t start = stage_.chain->starts.at(index) / size_of(register_type(type)) + offset;
+  const std::int64_t start = box_.chain->starts.at(index) / size_of(register_type(type)) + offset;
   return {place + start,
-          is_complex(type) ? place + (start + planes.elements() * stage_.chain->box.elements()) : Value()};
+          is_complex(type) ? place + (start + planes.elements() * box_.chain->box.elements()) : Value()};
 }
 
 /// The element of an earlier phase's result. A thread whose own result nobody needs may read any part of the
 /// tile.
 Number StageWriter::fetch_from_box(int index, const Position& position) {
-  const Chain& chain = *stage_.chain;
+  const Chain& chain = *box_.chain;
   const Chain::Phase& maker = *box_.makers.at(index);
   const Shape planes = Chain::planes_of(vertices_[index].shape, maker);
   const PerAxis strides = chain.box.dense_strides();

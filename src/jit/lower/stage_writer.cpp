@@ -62,8 +62,8 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
   kernel().teams_alternate = tiling.teams_alternate;
   kernel().row_share = tiling.row_share;
   kernel().most_lanes = tiling.most_lanes;
-  if (stage_.chain) {
-    write_chain(*stage_.chain);
+  if (const std::optional<Chain>& chain = stage_.chain) {
+    write_chain(*chain);
     return;
   }
   if (tiling.shares_tile()) {

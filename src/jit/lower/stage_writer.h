@@ -66,6 +66,7 @@ class StageWriter {
 
   /// Where a thread is in a `Chain`.
   struct Box {
+    const Chain* chain = nullptr;
     Position corner;  ///< Of its block's core.
     Position within;  ///< Its position in the box, in the phase that is being written.
     Value place;      ///< The same as one number.

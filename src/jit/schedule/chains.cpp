@@ -56,8 +56,10 @@ class Chainer {
     for (int index = 0; index < graph_.size(); ++index)
       may_chain &= graph_[index].as<CheckIndex>() == nullptr;
     for (int number = 0; number < std::ssize(schedule.stages); ++number) {
-      grids_.push_back(may_chain ? grid_of_stage(schedule.stages[number]) : std::nullopt);
-      loads_.push_back(loads_of(schedule, number, grids_.back().value_or(Shape()), PastZero::Ignored));
+      const std::optional<Shape> grid = may_chain ? grid_of_stage(schedule.stages[number]) : std::nullopt;
+      may_join_.push_back(grid.has_value());
+      grids_.push_back(grid.value_or(Shape()));
+      loads_.push_back(loads_of(schedule, number, grids_.back(), PastZero::Ignored));
       for (const auto& [index, reach] : loads_.back()) last_reader_[index] = number;
     }
   }
@@ -65,10 +67,11 @@ class Chainer {
   /// Whether stage `number` has nearly the grid of those from `first` on, and reads their results only
   /// nearby.
   bool continues(int first, int number) const {
-    if (number >= std::ssize(grids_) || number - first >= kMostPhases || !grids_[first] || !grids_[number])
+    if (number >= std::ssize(grids_) || number - first >= kMostPhases || !may_join_[first] ||
+        !may_join_[number])
       return false;
     for (int axis = 0; axis < Chain::kAxes; ++axis)
-      if (const std::int64_t a = (*grids_[first])[axis], b = (*grids_[number])[axis];
+      if (const std::int64_t a = grids_[first][axis], b = grids_[number][axis];
           std::abs(a - b) > kWidestMargin || (a == 1) != (b == 1))
         return false;
     return std::ranges::all_of(loads_[number], [&](const auto& load) {
@@ -84,7 +87,7 @@ class Chainer {
     PerAxis widest{};
     for (int number = first; number < end; ++number) {
       Chain::Phase& phase =
-          chain.phases.emplace_back(Chain::Phase{*grids_[number], schedule_.stages[number].outputs});
+          chain.phases.emplace_back(Chain::Phase{grids_[number], schedule_.stages[number].outputs});
       phase.low = halos[number - first].low;
       for (int axis = 0; axis < Chain::kAxes; ++axis) {
         phase.margin[axis] = halos[number - first].high[axis] - phase.low[axis];
@@ -171,7 +174,7 @@ class Chainer {
         cannot_wrap |= reach->turns_back;
       }
       for (int axis = 0; axis < Chain::kAxes; ++axis)
-        if ((*grids_[number])[axis] != (*grids_[first])[axis]) cannot_wrap.set(axis);
+        if (grids_[number][axis] != grids_[first][axis]) cannot_wrap.set(axis);
     }
     return (chain.wraps & cannot_wrap).none();
   }
@@ -196,7 +199,7 @@ class Chainer {
         const Vertex& value = graph_[index];
         const int width = std::max(size_of(value.type), 4);
         const std::int64_t bytes =
-            value.shape.elements() / grids_[number]->elements() * chain.box.elements() * width;
+            value.shape.elements() / grids_[number].elements() * chain.box.elements() * width;
         std::int64_t start = 0;
         for (auto room = taken.begin(); room != taken.end() && start + bytes > room->first; ++room)
           start = ends.at(room->second).first;
@@ -235,7 +238,8 @@ class Chainer {
   const Schedule& schedule_;
   const Graph& graph_;
   const backend::Target& target_;
-  std::vector<std::optional<Shape>> grids_;  ///< For each stage that could be in a chain.
+  std::vector<bool> may_join_;
+  std::vector<Shape> grids_;  ///< For each stage that may join a chain.
   std::vector<std::map<int, std::optional<Reach>>> loads_;
   std::map<int, int> last_reader_;
 };
