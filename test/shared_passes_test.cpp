@@ -99,6 +99,22 @@ TEST(Rows, KeepTheirStatisticsWhileTheyAreRewritten) {
   EXPECT_EQ(to_doubles(af::sum(below, 0)), x.lines(0, shortfall));
 }
 
+TEST(Rows, TakeSumsThatReadNoMatrixInTheSameSweep) {
+  const Matrix x(83, 20011), place(83, 1, 1), centre(1, 20011, 2);
+  const array offset = place.stored - centre.stored;
+  const Cost cost;
+  const array fit = af::sum(offset * x.stored, 0) - af::sum(offset * offset, 0);
+  fit.eval();
+  EXPECT_EQ(cost.launches(), 1);
+  std::vector<double> expected(x.columns);
+  for (dim_t j = 0; j < x.columns; ++j)
+    for (dim_t i = 0; i < x.rows; ++i) {
+      const double gap = place(i, 0) - centre(0, j);
+      expected[j] += gap * (x(i, j) - gap);
+    }
+  EXPECT_TRUE(to_doubles(fit) == expected);
+}
+
 TEST(Rows, ThatLieSideBySideTakeSeveralReductionsInOneKernel) {
   for (const auto& [rows, columns] : {std::pair(70001, 17), {70001, 31}, {4099, 127}}) {
     const Matrix x(rows, columns);

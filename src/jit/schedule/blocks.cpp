@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace fuse::jit {
 namespace {
@@ -85,12 +86,15 @@ int Blocks::team_for_rows(bool alternate) const {
   int team = alternate ? kSmallestTeam / 2 : kSmallestTeam * (stores_scraps ? 2 : 1);
   // Without packs, each load of a warp takes a turn of the cache for each of its teams' rows.
   constexpr int kThreadsPerLoad = 3, kFewestSteps = 8;
-  const auto loads = std::ranges::count_if(accesses_.all, [](const MemoryAccess& access) {
-    return access.touches_memory && !access.is_store && access.sweep_stride == 1;
-  });
-  const std::int64_t for_loads = alternate || length % ir::kPack == 0
-                                     ? 0
-                                     : std::min<std::int64_t>(kThreadsPerLoad * loads, length / kFewestSteps);
+  std::set<int> loaded;
+  for (const MemoryAccess& access : accesses_.all)
+    if (access.touches_memory && !access.is_store && access.sweep_stride == 1 &&
+        access.strides[rows().first_axis()] != 0)
+      loaded.insert(access.vertex);
+  const std::int64_t for_loads =
+      alternate || length % ir::kPack == 0
+          ? 0
+          : std::min<std::int64_t>(kThreadsPerLoad * std::ssize(loaded), length / kFewestSteps);
   while (team < largest && (team < for_loads || team * share < length || team * count < enough_threads))
     team *= 2;
   return std::min(team, largest);

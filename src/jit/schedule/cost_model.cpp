@@ -59,6 +59,11 @@ bool merges_repeats(const Graph& graph, const Vertex& vertex) {
   return input.as<View>() != nullptr && graph[input.inputs[0]].shape.elements() < input.shape.elements();
 }
 
+bool is_sliver(const Graph& graph, const Vertex& vertex) {
+  return vertex.as<View>() != nullptr &&
+         graph[vertex.inputs[0]].shape.elements() >= kSliversInWhole * vertex.shape.elements();
+}
+
 int fast_axis_in_memory(const Vertex& vertex) {
   for (int axis = 0; axis < kMaxRank; ++axis)
     if (vertex.strides[axis] == 1 && vertex.shape[axis] > 1) return axis;
@@ -88,6 +93,7 @@ CostModel::CostModel(const Graph& graph, const backend::Target& target, Schedule
     if (graph[index].as<View>() == nullptr) continue;
     bool& stays_in_lane = viewed_.try_emplace(graph[graph[index].inputs[0]].entry, true).first->second;
     stays_in_lane = stays_in_lane && moves_along_short_axes(graph[index]);
+    if (is_sliver(graph, graph[index])) ++slivers_[graph[graph[index].inputs[0]].entry];
   }
   look_ahead(graph);
   std::vector<int> moved;
@@ -278,12 +284,15 @@ bool CostModel::gains_by_unrolling(int index) const {
 /// Whether the vertex is a thin slice that large stages ask for at each of their positions, as they do for
 /// the part in `u.row(0) = u.row(1)`. Its input would then seem to be needed many times over.
 bool CostModel::is_repeated_sliver(int index, std::span<const Use> uses) const {
+  // With more slices than borders, the input is better stored once than each of them by a launch of its own.
+  constexpr int kMostBorders = 8;
   const Vertex& vertex = graph_[index];
-  if (vertex.as<View>() == nullptr) return false;
-  const std::int64_t least = kSliversInWhole * vertex.shape.elements();
-  return graph_[vertex.inputs[0]].shape.elements() >= least && std::ranges::any_of(uses, [&](const Use& use) {
-           return use.runs >= static_cast<double>(std::max(least, target_.concurrency));
-         });
+  if (!is_sliver(graph_, vertex) || !graph_[vertex.inputs[0]].has_several_users) return false;
+  const auto slivers = slivers_.find(graph_[vertex.inputs[0]].entry);
+  if (slivers != slivers_.end() && slivers->second > kMostBorders) return false;
+  const auto least =
+      static_cast<double>(std::max(kSliversInWhole * vertex.shape.elements(), target_.concurrency));
+  return std::ranges::any_of(uses, [&](const Use& use) { return use.runs >= least; });
 }
 
 bool CostModel::is_better_stored(int index, std::span<const Use> uses, double fullness) const {

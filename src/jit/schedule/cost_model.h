@@ -99,8 +99,11 @@ class CostModel {
   std::vector<Estimate> estimates_;
   /// The entries that a view reads, and whether all such views move only along short axes.
   std::map<int, bool> viewed_;
+  std::map<int, int> slivers_;  ///< How many thin slices are taken of each entry.
   /// The terms and the axis of each reduction whose terms need the result of another along that axis.
   std::vector<std::pair<Shape, int>> repeated_;
+  /// The same for each reduction that follows a stored array's order in memory.
+  std::vector<std::pair<Shape, int>> along_memory_;
   std::vector<Shape> wanted_shapes_;
   std::map<std::tuple<Fold, int, std::vector<int>>, std::vector<int>> partials_;
 };

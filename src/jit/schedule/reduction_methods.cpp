@@ -69,14 +69,22 @@ bool CostModel::fits_rows_side_by_side(const Vertex& reduction) const {
 
 void CostModel::look_ahead(const Graph& graph) {
   std::vector<Axes> reduced(graph.size());
+  std::vector<bool> reads_whole(graph.size());  // A dense array of its own shape.
   for (int index = 0; index < graph.size(); ++index) {
     const Vertex& vertex = graph[index];
     if (vertex.wanted) wanted_shapes_.push_back(vertex.shape);
+    reads_whole[index] = vertex.as<Stored>() != nullptr && vertex.strides == vertex.shape.dense_strides();
     const auto* const reduce = vertex.as<Reduce>();
     if (reduce == nullptr && !vertex.keeps_positions()) continue;
-    for (const int input : vertex.operands()) reduced[index] |= reduced[input];
+    for (const int input : vertex.operands()) {
+      reduced[index] |= reduced[input];
+      if (reads_whole[input] && graph[input].shape == vertex.shape) reads_whole[index] = true;
+    }
     if (reduce == nullptr) continue;
-    if (reduced[index][reduce->axis]) repeated_.emplace_back(graph[vertex.inputs[0]].shape, reduce->axis);
+    const Shape& terms = graph[vertex.inputs[0]].shape;
+    if (reads_whole[vertex.inputs[0]] && reduce->axis == terms.first_axis())
+      along_memory_.emplace_back(terms, reduce->axis);
+    if (reduced[index][reduce->axis]) repeated_.emplace_back(terms, reduce->axis);
     reduced[index].set(reduce->axis);
   }
 }
@@ -141,6 +149,10 @@ bool CostModel::is_better_swept(const Vertex& reduction) const {
   const bool follows_memory = input.streams && !input.is_crosswise && terms[input.fast_axis] > 1 &&
                               (!target_.has_teams() || terms.elements() >= target_.concurrency);
   if (reduction.shape.elements() < (follows_memory && axis != input.fast_axis ? fewest_across : kFewLanes))
+    return true;
+  // Beside another's sweep, a loop of its own would be repeated by each member of a team.
+  if (!input.streams && terms[axis] >= kFewLanes && terms.elements() >= target_.concurrency &&
+      std::ranges::count(along_memory_, std::pair(terms, axis)) > 0)
     return true;
   if (axis != input.fast_axis) return !repeats_in_lane(reduction) && fits_rows_side_by_side(reduction);
   // Whichever way the lanes lie, one operand is read across, and a CPU can transpose only the loads of a
