@@ -285,6 +285,38 @@ def optimal_transport(lib: NumPy, large: bool) -> Prepared:
     return lib.compile(job), [noise((shops, depots), 1), noise((depots, shops), 2), *amounts]
 
 
+def spectral_lines(lib: NumPy, large: bool) -> Prepared:
+    channels, n, xp = 83, 1000003 if large else 12007, lib.xp
+    spacing = 2 / (channels - 1)
+
+    def total(a: Array) -> Array:
+        return a.sum(1)[:, None]
+
+    def guess(x: Array, spectra: Array) -> Results:
+        height = xp.amax(spectra, 1)[:, None]
+        centre = total(x * spectra * spectra) / total(spectra * spectra)
+        return height, centre, total(spectra) * (spacing / 3) / height, x, spectra
+
+    def step(height: Array, centre: Array, width: Array, x: Array, spectra: Array) -> Results:
+        z = (x - centre) / width
+        shape = 1 / (1 + z * z)
+        misfit, by_centre = spectra - height * shape, 2 * height / width * z * shape * shape
+        by_width = z * by_centre
+        hh, hc, hw, rh = (total(shape * a) for a in (shape, by_centre, by_width, misfit))
+        cc, cw = total(by_centre * by_centre) - hc * hc / hh, total(by_centre * by_width) - hc * hw / hh
+        ww = total(by_width * by_width) - hw * hw / hh
+        rc, rw = total(by_centre * misfit) - hc * rh / hh, total(by_width * misfit) - hw * rh / hh
+        determinant = cc * ww - cw * cw
+        move, widen = (ww * rc - cw * rw) / determinant, (cc * rw - cw * rc) / determinant
+        return height + (rh - hc * move - hw * widen) / hh, centre + move, width + widen, x, spectra
+
+    x = spacing * np.arange(channels, dtype=np.float32) - 1
+    detuning = (x - 0.3 * (noise((n, 1), 1) - 0.5)) / (0.15 + 0.1 * noise((n, 1), 2))
+    spectra = (1 + noise((n, 1), 3)) / (1 + detuning * detuning) + 0.05 * (noise((n, channels), 4) - 0.5)
+    begin, steps = lib.compile(guess), lib.repeat(step, 5)
+    return lib.whole(lambda *data: steps(*begin(*data))[:3]), [x, spectra]
+
+
 if __name__ == "__main__":
     run_workloads(
         [
@@ -300,5 +332,6 @@ if __name__ == "__main__":
             tomography,
             gaussian_mixture,
             optimal_transport,
+            spectral_lines,
         ]
     )

@@ -1,4 +1,4 @@
-// Twelve programs from further fields, for tuning the library on. field_peers.py holds their twins.
+// Programs from further fields, for tuning the library on. field_peers.py holds their twins.
 #include "harness.h"
 
 using af::array;
@@ -312,6 +312,39 @@ Job optimalTransport(bool large) {
   };
 }
 
+// Gauss and Newton's method fits the height, centre and width of a Lorentzian line to each of many spectra.
+Job spectralLines(bool large) {
+  const dim_t channels = 83, n = large ? 1000003 : 12007;
+  const float spacing = 2.0f / (channels - 1);
+  const dim4 each(1, n);
+  const array x = stored(spacing * af::range(dim4(channels)) - 1);
+  const array detuning = (x - 0.3f * (noise(each, 1) - 0.5f)) / (0.15f + 0.1f * noise(each, 2));
+  const array spectra =
+      stored((1 + noise(each, 3)) / (1 + detuning * detuning) + 0.05f * (noise(dim4(channels, n), 4) - 0.5f));
+  return [=] {
+    array height = af::max(spectra, 0), width = af::sum(spectra, 0) * (spacing / 3) / height;
+    array centre = af::sum(x * spectra * spectra, 0) / af::sum(spectra * spectra, 0);
+    for (int step = 0; step < 5; ++step) {
+      const array z = (x - centre) / width, shape = 1 / (1 + z * z), misfit = spectra - height * shape;
+      const array byCentre = 2 * height / width * z * shape * shape, byWidth = z * byCentre;
+      const array hh = af::sum(shape * shape, 0), hc = af::sum(shape * byCentre, 0);
+      const array hw = af::sum(shape * byWidth, 0), rh = af::sum(shape * misfit, 0);
+      // The height is eliminated from the normal equations, which leaves two.
+      const array cc = af::sum(byCentre * byCentre, 0) - hc * hc / hh;
+      const array cw = af::sum(byCentre * byWidth, 0) - hc * hw / hh;
+      const array ww = af::sum(byWidth * byWidth, 0) - hw * hw / hh;
+      const array rc = af::sum(byCentre * misfit, 0) - hc * rh / hh;
+      const array rw = af::sum(byWidth * misfit, 0) - hw * rh / hh;
+      const array determinant = cc * ww - cw * cw;
+      const array move = (ww * rc - cw * rw) / determinant, widen = (cc * rw - cw * rc) / determinant;
+      height += (rh - hc * move - hw * widen) / hh;
+      centre += move;
+      width += widen;
+    }
+    return Results{height, centre, width};
+  };
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -327,5 +360,6 @@ int main(int argc, char** argv) {
                        {"robot_arms", robotArms},
                        {"tomography", tomography},
                        {"gaussian_mixture", gaussianMixture},
-                       {"optimal_transport", optimalTransport}});
+                       {"optimal_transport", optimalTransport},
+                       {"spectral_lines", spectralLines}});
 }
