@@ -198,4 +198,28 @@ TEST(Borders, ThatCopyTheirNeighboursCostNoSecondPass) {
   EXPECT_LT(cost.bytes_stored(), 4 * p.bytes());
 }
 
+TEST(Slices, ThatFeedManyStepsTakeNoLaunchesOfTheirOwn) {
+  const dim4 dims(1024, 1024);
+  const Field record(dim4(1024, 128), 1U);
+  Field c(dims, 0U);
+  array u = c.stored();
+  const array stored = record.stored();
+  const Cost cost;
+  {
+    const array sources = 2 * stored + 1;
+    for (int step = 0; step < 12; ++step) {
+      u = u + sources.col(step);
+      u = u + af::shift(u, 1);
+      c = Field(dims, [&](dim_t i, dim_t j, dim_t) { return c(i, j) + 2 * record(i, step) + 1; });
+      c = Field(dims, [&](dim_t i, dim_t j, dim_t) { return c(i, j) + c.wrapped(i - 1, j); });
+    }
+  }
+  u.eval();
+  // A CPU's launches depend on how its cache divides the steps into tiles.
+  if (af::getActiveBackend() != AF_BACKEND_CPU) {
+    EXPECT_LE(cost.launches(), 3);
+  }
+  EXPECT_TRUE(c.is(u));
+}
+
 }  // namespace
