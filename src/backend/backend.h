@@ -22,7 +22,7 @@
 namespace fuse::backend {
 
 /// Raise this with any change to a header of this folder.
-inline constexpr int kInterfaceVersion = 9;
+inline constexpr int kInterfaceVersion = 10;
 
 /// An address in a device's memory. Adding a number of bytes gives another in the same block.
 using Address = std::uint64_t;

@@ -81,9 +81,17 @@ enum class Op : std::uint8_t {
   /// Only on a CPU: a hint that a later task has the `Load` or `Store` of this `detail` and a, at b elements
   /// on.
   Prefetch,
-  Share,     ///< Writes c to place a of the tile that a block shares.
-  Fetch,     ///< Reads place a of the tile.
-  Barrier,   ///< Waits until all tasks of the block have come here. It lies in no loop.
+  Share,    ///< Writes c to place a of the tile that a block shares.
+  Fetch,    ///< Reads place a of the tile.
+  Barrier,  ///< Waits until all tasks of the block have come here. It lies in no loop.
+  /// For a `Multiply`: the F32 matrix of argument `detail` from element a on. It has c rows if it is the
+  /// first factor, and otherwise c columns. It is consecutive along the terms if it `transposes`, and else
+  /// across them, and has a stride of b along its other axis. With a `residue` of 0, it consists of aligned
+  /// packs.
+  Factor,
+  /// Leaves the start of the product of a and b, which has c terms, in the tile: see `ProductBlock`, whose
+  /// rows are in `detail`. It is like a `Barrier`, and its operands are the same for all tasks of the block.
+  Multiply,
   Variable,  ///< Starts as a.
   Assign,    ///< Sets the variable a to b.
   Read,      ///< The variable a as it is now.
@@ -260,5 +268,16 @@ inline constexpr int kGpuBlock = 256;
 inline constexpr int kGpuWarp = 32;
 /// The shared memory that OpenCL guarantees a block.
 inline constexpr int kLargestGpuTile = 32 << 10;
+
+/// The rectangle of a matrix product that a full block computes. The tile ends up holding `parts` such
+/// rectangles, column by column, whose sum is the result.
+struct ProductBlock {
+  /// \param height 64 or 128.
+  explicit constexpr ProductBlock(int height)
+      : rows(height), columns(rows / 2), parts(kLargestGpuTile / (4 * rows * columns)), terms(4096 / rows) {}
+
+  int rows, columns, parts;
+  int terms;  ///< That it takes at a time.
+};
 
 }  // namespace fuse::ir

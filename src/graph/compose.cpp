@@ -437,10 +437,11 @@ std::vector<NodePtr> call(Device& device, Routine routine, std::span<const NodeP
   return results;
 }
 
-NodePtr product(Routine routine, NodePtr a, NodePtr b) {
+NodePtr product(Routine routine, NodePtr a, NodePtr b, bool has_math_mode) {
   const Routine::Result result = routine.results.front();
   Device* const device = a->device;
-  return make(device, result.type, result.shape, Product{{std::make_shared<Routine>(std::move(routine))}},
+  return make(device, result.type, result.shape,
+              Product{{std::make_shared<Routine>(std::move(routine))}, has_math_mode},
               {std::move(a), std::move(b)});
 }
 

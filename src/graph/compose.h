@@ -82,7 +82,7 @@ NodePtr scatter(NodePtr base, NodePtr values, NodePtr places, Scatter::Mode mode
 /// The routine's results, all of which have elements. Operands have elements too, or are null.
 std::vector<NodePtr> call(Device& device, Routine routine, std::span<const NodePtr> operands);
 /// See `Product`. The routine has one result.
-NodePtr product(Routine routine, NodePtr a, NodePtr b);
+NodePtr product(Routine routine, NodePtr a, NodePtr b, bool has_math_mode);
 
 /// A node of any kind, whose type, shape and inputs are known to suit it.
 NodePtr make_any(Device* device, af_dtype type, const Shape& shape, const Operation& operation,

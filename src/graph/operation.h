@@ -290,13 +290,17 @@ struct Call {
   void describe(const Description& to) const;
 };
 
-/// The products of the matrices of two inputs, whose batches along the axes from 2 on broadcast. Unless the
-/// matrices are small enough to fuse, it runs as `call`.
+/// The products of the matrices of two inputs, whose batches along the axes from 2 on broadcast. Unless
+/// fused kernels are faster, it runs as `call`.
 struct Product {
   Call call;
+  bool has_math_mode = false;  ///< Whether the user has set one for the vendor's library.
 
   static int cost() { return kLoadCost; }
-  void describe(const Description& to) const { call.describe(to); }
+  void describe(const Description& to) const {
+    call.describe(to);
+    to.key(has_math_mode);
+  }
 };
 
 /// It has no value, and stands for its inputs among the operands of a `Call` that has too many for one node.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "jit/emit/gpu_product.h"
 #include "jit/emit/printer.h"
 #include "jit/lower/early_loads.h"
 #include "jit/lower/interleave.h"
@@ -66,7 +67,7 @@ class GpuPrinter final : public Printer {
     const bool alternate = kernel().teams_alternate;
     if (!kernel().reducers.empty() && !alternate) line("PREPARE_SHUFFLES();");
     if (const int words = alternate ? dialect.block : (kernel().tile_bytes + 7) / 8; words > 0)
-      line("SHARED u64 tile[{}];", words);
+      line("SHARED u64 ALIGNED(16) tile[{}];", words);
     const int period = alternate ? dialect.block / team : team;
     line("const i32 member = THREAD {} {};", alternate ? '/' : '%', period);
     line("{0} task = ({0})BLOCK * {1} + THREAD {2} {3};", index_name(),
@@ -156,6 +157,20 @@ class GpuPrinter final : public Printer {
     if (store.residue == 0)
       line("{{ const pack{} p = {{{{{}}}}}; {} = p; }}", store.detail, fmt::join(values, ", "),
            pack(store, 0));
+  }
+
+  void multiply(const ir::Instruction& product) override {
+    const auto printed = [&](const ir::Instruction& factor) {
+      return PrintedFactor{fmt::format("a{}", factor.detail),
+                           name(factor.a),
+                           name(factor.b),
+                           name(factor.c),
+                           factor.transposes,
+                           factor.residue == 0};
+    };
+    text() += product_source(ir::ProductBlock(static_cast<int>(product.detail)),
+                             {printed(kernel()[product.a]), printed(kernel()[product.b])}, name(product.c),
+                             index_name());
   }
 
   std::string later_task(std::uint64_t number) const override {

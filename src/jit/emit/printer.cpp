@@ -110,6 +110,8 @@ void Printer::statement(ir::Id id) {
     case Op::Accumulate:
     case Op::StoreAdd: store(instruction); break;
     case Op::Barrier: line("BARRIER();"); break;
+    case Op::Factor: break;
+    case Op::Multiply: multiply(instruction); break;
     case Op::Report: report(instruction); break;
     case Op::Sweep: sweep(instruction); break;
     case Op::Combine: combine(kernel_.reducers[instruction.detail]); break;

@@ -36,6 +36,7 @@ class Printer {
   virtual void sweep(const ir::Instruction& sweep) = 0;
   /// The task that a thread takes as the `number`th of several, or its first if there is no such task.
   virtual std::string later_task(std::uint64_t number) const = 0;
+  virtual void multiply(const ir::Instruction& /*product*/) {}
   virtual void combine(const ir::Reducer& reducer) { braced(reducer.block); }
   /// Finishes a `Collapse` in which each part already holds the total of all parts.
   virtual void collapse_part(const ir::Reducer& reducer) = 0;

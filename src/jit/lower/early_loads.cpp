@@ -10,7 +10,8 @@ namespace {
 /// Nothing moves past these. A load may pass a store, as no kernel reads what it writes.
 bool is_control(const ir::Instruction& instruction) {
   return instruction.op == ir::Op::Loop || instruction.op == ir::Op::Sweep ||
-         instruction.op == ir::Op::Combine || instruction.op == ir::Op::Collapse;
+         instruction.op == ir::Op::Combine || instruction.op == ir::Op::Collapse ||
+         instruction.op == ir::Op::Multiply;
 }
 
 /// Moves the first `batch` loads of `steps` to the front, with what their addresses need. Returns the steps

@@ -115,6 +115,8 @@ class Indexer {
   /// The outermost block where `position` is known.
   Scope scope(const Position& position) const;
 
+  /// Notes that the kernel computes a value of this size.
+  void require_room(std::int64_t magnitude);
   /// Whether some value does not fit the index type.
   bool overflowed() const { return overflowed_; }
 
@@ -151,7 +153,6 @@ class Indexer {
   Value wrap(const Affine& position, std::int64_t period);
   Value atom_value(int index);
   Value term_value(int atom, std::int64_t factor);
-  void require_room(std::int64_t magnitude);
 
   Builder& builder_;
   Arguments& arguments_;

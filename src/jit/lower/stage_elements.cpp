@@ -73,7 +73,7 @@ Number StageWriter::compute_element(int index, const Position& position) {
   };
   return std::visit(
       Overloaded{
-          // These are always loaded, or have been rewritten, or lie within a fold's function.
+          // These are loaded or known already, or have been rewritten, or lie within a fold's function.
           []<OneOf<Stored, UpdateInPlace, Scatter, Call, Product, OperandList, Parameter> Kind>(const Kind&) {
             return Number();
           },

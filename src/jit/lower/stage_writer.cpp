@@ -66,6 +66,10 @@ StageWriter::StageWriter(const Schedule& schedule, int number, const backend::Ta
     write_chain(*chain);
     return;
   }
+  if (const std::optional<BlockProduct>& product = stage_.product) {
+    write_with_product(*product);
+    return;
+  }
   if (tiling.shares_tile()) {
     write_with_tile(target.max_team);
     return;

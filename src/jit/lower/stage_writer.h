@@ -109,6 +109,9 @@ class StageWriter {
   Number places_in_tile(int index, const Shape& planes, Value place, std::int64_t offset);
   Number fetch_from_box(int index, const Position& position);
 
+  void write_with_product(const BlockProduct& product);
+  Value place_factor(const BlockProduct::Factor& factor, int side, Value first, Value lines);
+
   Number load(int index, const Position& position);
   Number load_at(int index, const Affine& address);
   void store(Scope scope, int index, const Position& position, Number value);

@@ -56,6 +56,10 @@ void Graph::add_results(const Snapshot& snapshot, int first, const std::vector<i
   CallSite site{
       .entry = first, .takes_strides = routine.takes_strides, .result_entries = {}, .starts_as = {}};
   site.layouts.resize(inputs.size());
+  if (const auto* product = std::get_if<Product>(&snapshot.entries[first].node->operation())) {
+    site.is_plain_product = !product->has_math_mode;
+    site.is_named = snapshot.entries[first].named;
+  }
   for (int number = 0; number < std::ssize(routine.results); ++number) {
     const auto& [type, shape, starts_as] = routine.results[number];
     const auto found = std::find_if(
@@ -86,6 +90,11 @@ int Graph::add(Vertex vertex) {
   if (vertex.entry == Vertex::kNone) vertex.entry = entries_++;
   vertices_.push_back(std::move(vertex));
   return size() - 1;
+}
+
+OperandLayout Graph::layout_of(const Vertex& result, std::size_t number) const {
+  const Vertex& input = vertices_[result.inputs[number]];
+  return site_of(result).layouts[number].value_or(OperandLayout{input.shape, 0, input.strides});
 }
 
 CallSite& Graph::site_of(const Vertex& result) {

@@ -54,6 +54,8 @@ struct Vertex {
 struct CallSite {
   int entry = 0;  ///< The snapshot's entry that holds the routine.
   bool takes_strides = false;
+  bool is_plain_product = false;  ///< If so, it is a `Product` that a kernel may compute in place of BLAS.
+  bool is_named = false;          ///< Of such a product: see `Snapshot::Entry::named`.
   std::vector<int> result_entries;
   std::vector<std::optional<int>> starts_as;            ///< For each result: see `Routine::Result`.
   std::vector<std::optional<OperandLayout>> layouts{};  ///< For each operand, unless it is all of its input.
@@ -78,6 +80,8 @@ class Graph {
   /// Of a `Call` or a `Product`.
   CallSite& site_of(const Vertex& result);
   const CallSite& site_of(const Vertex& result) const { return const_cast<Graph&>(*this).site_of(result); }
+  /// How a call reads its operand `number`, which is not null.
+  OperandLayout layout_of(const Vertex& result, std::size_t number) const;
   /// The positions that a kernel for the vertex goes through.
   const Shape& domain_of(const Vertex& vertex) const {
     return overwrites_input(vertex.operation) ? vertices_[vertex.inputs.back()].shape : vertex.shape;

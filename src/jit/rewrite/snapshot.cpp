@@ -218,6 +218,7 @@ void Snapshot::want_reused_values() {
     if (inputs > 2) key.push_back(entry.inputs[2]);
     for (int axis = 0; axis < rank; ++axis) key.push_back(node.shape[axis]);
     if constexpr (OneOf<Kind, Call, Product>) key.push_back(entry.first_result);
+    if constexpr (OneOf<Kind, Product>) key.push_back(entry.named ? 1 : 0);
     if constexpr (OneOf<Kind, UpdateInPlace, Scatter>)
       key.push_back(note_if_spare(entries[entry.inputs[0]], operation) ? 1 : 0);
     Description description{key, slot + 1, rank};

@@ -16,6 +16,10 @@ std::string kind_of(const Snapshot& snapshot, const Schedule& schedule, const St
   if (const std::optional<Chain>& chain = stage.chain)
     return fmt::format("{} stencils in turn through shared memory, on boxes of {} with a core of {}",
                        chain->phases.size(), chain->box, chain->core);
+  if (const std::optional<BlockProduct>& product = stage.product)
+    return fmt::format(
+        "matrix product in blocks of {} x {}{}", product->block.rows, product->block.columns,
+        stage.outputs.front() == product->vertex ? "" : ", and elementwise work with its result");
   if (output.is_chunked()) return "partial reduction";
   if (stage.is_unrolled)
     return fmt::format("one lane for each of {}, with the short dimensions unrolled", stage.shape);

@@ -74,18 +74,17 @@ Plan::Step kernel_step(Draft& whole, int number, Device& device) {
 
 Plan::Step call_step(const Schedule& schedule, const Stage& stage) {
   const Graph& graph = schedule.graph;
-  const std::vector<int>& inputs = graph[stage.outputs.front()].inputs;
-  const CallSite& site = graph.site_of(graph[stage.outputs.front()]);
-  const auto operand = [&](int index, const std::optional<OperandLayout>& layout) {
-    if (index == Vertex::kNone) return Plan::Operand();
-    return Plan::Operand{graph[index].entry, graph[index].type,
-                         layout.value_or(OperandLayout{graph[index].shape, 0, graph[index].strides})};
-  };
+  const Vertex& first = graph[stage.outputs.front()];
+  const CallSite& site = graph.site_of(first);
   Plan::Step step{.routine = site.entry};
-  for (std::size_t number = 0; number < inputs.size(); ++number)
-    step.operands.push_back(operand(inputs[number], site.layouts[number]));
+  for (std::size_t number = 0; number < first.inputs.size(); ++number) {
+    Plan::Operand& operand = step.operands.emplace_back();
+    if (const int input = first.inputs[number]; input != Vertex::kNone)
+      operand = {graph[input].entry, graph[input].type, graph.layout_of(first, number)};
+  }
   for (std::size_t number = 0; number < stage.outputs.size(); ++number) {
-    step.results.push_back(operand(stage.outputs[number], std::nullopt));
+    const Vertex& result = graph[stage.outputs[number]];
+    step.results.push_back({result.entry, result.type, {result.shape, 0, result.strides}});
     Plan::Output& output = step.outputs.emplace_back(output_of(schedule, stage.outputs[number]));
     if (const std::optional<int> start = site.starts_as[number])
       output.takes_over = step.operands[*start].buffer;

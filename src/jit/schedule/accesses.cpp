@@ -131,6 +131,7 @@ class AccessFinder {
 
   void follow_inputs(int index, const Movement& movement) {
     const Vertex& vertex = graph_[index];
+    if (vertex.as<Call>() != nullptr) return;
     Movement inner = movement;
     if (const auto* map = vertex.as<View>()) inner = through_view(*map, movement);
     if (vertex.as<Reshape>() != nullptr)

@@ -142,7 +142,8 @@ class Chainer {
  private:
   std::optional<Shape> grid_of_stage(const Stage& stage) const {
     const Vertex& front = graph_[stage.outputs.front()];
-    if (schedule_.is_call(stage) || overwrites_input(front.operation) || front.is_chunked() || stage.row_axis)
+    if (schedule_.is_call(stage) || stage.product || overwrites_input(front.operation) ||
+        front.is_chunked() || stage.row_axis)
       return std::nullopt;
     const std::optional<Shape> grid = grid_of(front.shape, target_);
     const auto is_alike = [&](int output) {

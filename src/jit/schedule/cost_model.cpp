@@ -356,6 +356,8 @@ bool CostModel::is_badly_spread(int index, const Use& use, const Stage& stage, b
   const Vertex& vertex = graph_[index];
   if (!target_.has_teams()) return false;
   const auto concurrency = static_cast<double>(target_.concurrency);
+  if (stage.product && placements_[index].method == Method::Serial)
+    return vertex.shape.elements() <= stage.shape.elements();
   // A block can deal out one short column to each thread, but not many.
   if (reduces_short_columns(index) && vertex.shape.elements() > stage.shape.elements()) return true;
   // A team that only reduces can read both ways, though not as fast as a kernel that transposes.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "jit/schedule/products.h"
+
 namespace fuse::jit {
 namespace {
 
@@ -55,7 +57,10 @@ class Fusion {
     std::vector<Use> uses = std::move(uses_[index]);
     const bool is_needed_whole = vertex.wanted || read_from_[index] >= 0;
     if ((!is_needed_whole && uses.empty()) || placement.stage >= 0) return;
-    if (vertex.as<Call>() != nullptr) return place_call(index, uses);
+    if (vertex.as<Call>() != nullptr) {
+      if (!join_product(index, uses)) place_call(index, uses);
+      return;
+    }
     paths_.merge(uses, vertex.shape);
     const bool required = (is_needed_whole && vertex.as<Stored>() == nullptr) || vertex.is_chunked() ||
                           overwrites_input(vertex.operation);
@@ -130,8 +135,40 @@ class Fusion {
       placements_[first + result].stage = number;
       note_loads(first + result, first + result == index ? uses : uses_[first + result]);
     }
-    for (const int input : graph_[index].inputs)
-      if (input != Vertex::kNone) read_from_[input] = number;
+    // BLAS keeps a product that is wanted for itself alone, which then needs nothing compiled.
+    if (!uses.empty() || read_from_[index] >= 0)
+      stages_[number].product = block_product(graph_, index, false, model_.target());
+    read_whole(graph_[index].inputs, number);
+  }
+
+  /// The earliest stage that uses a matrix product may compute it, if it needs each element just where it
+  /// writes its own.
+  bool join_product(int index, const std::vector<Use>& uses) {
+    if (uses.empty()) return false;
+    const Vertex& vertex = graph_[index];
+    const int number = std::ranges::max(uses, {}, &Use::stage).stage;
+    Stage& stage = stages_[number];
+    const Vertex& output = graph_[stage.outputs.front()];
+    const auto is_elsewhere = [&](const Use& use) { return use.stage != number; };
+    const auto fits = [&](const Use& use) { return is_elsewhere(use) || use.path == 0; };
+    if (number <= read_from_[index] || stage.shape != vertex.shape || !std::ranges::all_of(uses, fits) ||
+        stage.product || stage.row_axis || stage.is_unrolled || facts_[number].has_serial_loop ||
+        output.is_chunked() || overwrites_input(output.operation))
+      return false;
+    stage.product = block_product(graph_, index, true, model_.target());
+    if (!stage.product) return false;
+    if (vertex.wanted || graph_.site_of(vertex).is_named || read_from_[index] >= 0 ||
+        std::ranges::any_of(uses, is_elsewhere)) {
+      stages_[placements_[index].stage = number].outputs.push_back(index);
+      note_loads(index, uses);
+    }
+    read_whole(vertex.inputs, number);
+    return true;
+  }
+
+  void read_whole(std::span<const int> operands, int number) {
+    for (const int operand : operands)
+      if (operand != Vertex::kNone) read_from_[operand] = std::max(read_from_[operand], number);
   }
 
   int add_stage(const Shape& shape) {
@@ -154,6 +191,7 @@ class Fusion {
     stages_[use.stage].work += inner.iterations() * cost_of(vertex.operation);
     if (const auto* map = vertex.as<View>()) facts.reads_neighbours |= map->offset != View().offset;
     facts.is_plain &= inner.path == 0;
+    facts.has_serial_loop |= method == Method::Serial;
     facts.size += inner.copies * static_cast<double>(1 + vertex.operands().size());
     if (method == Method::Unrolled && use.direct) facts.saving_by_rows += loads_shared_by_rows(vertex);
     if (method == Method::Sweep)
@@ -258,7 +296,7 @@ class Fusion {
     };
     Stage& stage = stages_[number];
     if (number <= read_from_[index] || !std::ranges::all_of(uses, fits) || stage.is_unrolled ||
-        stands_alone(stage))
+        stage.product || stands_alone(stage))
       return std::nullopt;
 
     const bool one_element = stage.shape == vertex.shape;
@@ -317,6 +355,9 @@ class Fusion {
     const Stage& stage = stages_[number];
     const bool writes_rows = stage.row_axis.value_or(Stage::kNoAxis) != Stage::kNoAxis;
     const bool sweeps = placements_[index].method == Method::Sweep;
+    if (stage.product &&
+        (sweeps || placements_[index].method == Method::Serial || graph_[index].shape != stage.shape))
+      return false;
     return !stands_alone(stage) && !overwrites_input(graph_[stage.outputs.front()].operation) &&
            fullness(number) < 0.5 && (!sweeps || (!writes_rows && !stage.is_unrolled)) &&
            chunking(index) == chunking(stage.outputs.front());

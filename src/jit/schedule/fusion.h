@@ -10,6 +10,7 @@ struct StageFacts {
   double size = 0;                ///< Roughly how many operands its code has.
   bool is_plain = true;           ///< Whether it computes each value at its own position only.
   bool reads_neighbours = false;  ///< Whether it has a view with an offset.
+  bool has_serial_loop = false;
   std::int64_t longest_sweep = 0;
   /// The work for each element that a lane saves by taking `kWindowRows` neighbours along axis 1.
   double saving_by_rows = 0;

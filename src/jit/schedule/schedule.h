@@ -101,6 +101,25 @@ struct Chain {
   }
 };
 
+/// A matrix product of which each block of a GPU computes a rectangle. The block then writes that rectangle
+/// of its stage's outputs, so the product itself need not be stored.
+struct BlockProduct {
+  struct Factor {
+    int source;             ///< The vertex in whose memory it lies.
+    OperandLayout layout;   ///< With a stride of 0 along the axes that broadcast.
+    bool lies_along_terms;  ///< Whether it is consecutive along the axis that is summed, or else across it.
+    bool has_packs;         ///< Whether it consists of whole, aligned packs.
+  };
+
+  int vertex;
+  std::array<Factor, 2> factors;
+  ir::ProductBlock block;
+
+  Shape blocks(const Shape& result) const {
+    return result.with(0, (result[0] - 1) / block.rows + 1).with(1, (result[1] - 1) / block.columns + 1);
+  }
+};
+
 /// One kernel, or one call.
 struct Stage {
   static constexpr int kNoAxis = -1;
@@ -122,6 +141,7 @@ struct Stage {
   /// bits.
   std::vector<int> masked{};
   std::optional<Chain> chain{};  ///< If it has one, that takes the place of its tiling.
+  std::optional<BlockProduct> product{};
 };
 
 /// Consecutive stages that take turns on tiles, so that each finds its input in a cache, and so that a value
@@ -157,7 +177,9 @@ struct Schedule {
   std::vector<Stage> stages{};        ///< In the order to run them.
   std::vector<TileGroup> tile_groups{};
 
-  bool is_call(const Stage& stage) const { return graph[stage.outputs.front()].as<Call>() != nullptr; }
+  bool is_call(const Stage& stage) const {
+    return !stage.product && graph[stage.outputs.front()].as<Call>() != nullptr;
+  }
   /// Whether an output of `stage` is written during a reduction: see `Stage::row_axis`.
   bool is_written_in_passing(int output, const Stage& stage) const {
     return stage.row_axis == Stage::kNoAxis && graph.domain_of(graph[output]) != stage.shape;

@@ -82,8 +82,8 @@ class Grouper {
   std::optional<Candidate> candidate(int number) const {
     const Stage& stage = schedule_.stages[number];
     const Vertex& output = graph_[stage.outputs.front()];
-    if (schedule_.is_call(stage) || overwrites_input(output.operation) || output.is_chunked() ||
-        schedule_.writes_in_passing(stage))
+    if (schedule_.is_call(stage) || stage.product || overwrites_input(output.operation) ||
+        output.is_chunked() || schedule_.writes_in_passing(stage))
       return std::nullopt;
     const int axis = stage.row_axis.value_or(stage.shape.first_axis());
     const Shape rows = axis == Stage::kNoAxis ? stage.shape : stage.shape.with(axis, 1);

@@ -357,6 +357,13 @@ class Tiler {
 void choose_tiling(Schedule& schedule, int number, const StageFacts& facts, const backend::Target& target) {
   Stage& stage = schedule.stages[number];
   if (schedule.is_call(stage)) return;
+  if (stage.product) {
+    // Few threads run at once, so each must have several elements on their way.
+    constexpr double kMostOperandsAtOnce = 640, kMostTasksAtOnce = 8;
+    stage.tiling.most_tasks_at_once = static_cast<int>(std::bit_floor(
+        static_cast<unsigned>(std::clamp(kMostOperandsAtOnce / (facts.size + 1), 1.0, kMostTasksAtOnce))));
+    return;
+  }
   stage.tiling = Tiler(schedule, number, facts, target).best();
 }
 

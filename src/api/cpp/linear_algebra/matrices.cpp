@@ -212,17 +212,17 @@ NodePtr multiply(const char* function, const NodePtr& a, const NodePtr& b) {
   if (products == nullptr) fail_not_built(function, device, Products::kFamily);
   const af_dtype result = product_type(a->type),
                  type = products->takes_half() ? result : at_least_single(result);
-  const auto run_blas = [function, math_mode = device.blas_math_mode.load()](Routine::Nodes in,
-                                                                             Routine::Nodes out) {
+  const int math_mode = device.blas_math_mode;
+  const auto run_blas = [function, math_mode](Routine::Nodes in, Routine::Nodes out) {
     run_products(function, *out[0]->device, out[0]->shape,
                  {Operand(function, in[0]), Operand(function, in[1]), Operand(function, out[0])},
                  {.a = {}, .b = {}, .c = {}, .alpha = 1, .beta = 0, .math_mode = math_mode});
   };
   for (const std::int64_t extent : {shape[0], shape[1], a->shape[1], shape.elements_from(2)})
     checked_int(function, a->shape, extent);
-  return graph::cast(
-      graph::product({"matmul", {{type, shape}}, run_blas, true}, graph::cast(a, type), graph::cast(b, type)),
-      result);
+  return graph::cast(graph::product({"matmul", {{type, shape}}, run_blas, true}, graph::cast(a, type),
+                                    graph::cast(b, type), math_mode != 0),
+                     result);
 }
 
 void multiply_into(const char* function, const NodePtr& destination, const NodePtr& a, const NodePtr& b,
