@@ -157,7 +157,7 @@ if(CUDAToolkit_FOUND)
     add_subdirectory(backend/cuda/cub)
     set(has_cub ON)
   endif()
-  add_feature_info(CUB has_cub "faster sorts and scans on CUDA; needs nvcc from CUDA 12 or later on the PATH")
+  add_feature_info(CUB has_cub "faster sorts, scans and attention on CUDA; needs nvcc from CUDA 12 or later on the PATH")
 endif()
 
 if(AF_INSTALL_ARRAYFIRE_COMPAT)

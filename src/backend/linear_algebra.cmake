@@ -28,6 +28,10 @@ add_feature_info(OpenBLAS OpenBLAS_FOUND "matrix products on the CPU; needs libo
 add_feature_info(LAPACKE has_lapacke "factorisations on the CPU and for OpenCL; needs OpenBLAS and liblapacke-dev")
 add_feature_info("Private LAPACK" has_private_lapack "threads for QR, SVD and eigenvalues on the CPU; needs liblapack-dev")
 
+add_vendor_calls(cpu attention backend/cpu/attention.cpp)
+target_link_libraries(arrayfuse-cpu-attention PRIVATE arrayfuse-cpu)
+target_compile_options(arrayfuse-cpu-attention PRIVATE -ffp-contract=fast)
+
 if(TARGET arrayfuse-cuda)
   if(TARGET CUDA::cublas AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12)
     add_vendor_calls(cuda blas backend/cuda/blas.cpp)

@@ -156,6 +156,15 @@ struct View {
 
   bool operator==(const View&) const = default;
   bool has_border() const { return std::bit_cast<std::uint64_t>(border) != 0; }
+  /// Whether it only repeats an `input` along axes of extent 1, to give a `result`.
+  bool only_repeats(const Shape& input, const Shape& result) const {
+    for (int axis = 0; axis < kMaxRank; ++axis) {
+      const bool is_kept = input[axis] == result[axis] && step[axis] == 1 && offset[axis] == 0;
+      const bool is_repeated = input[axis] == 1 && border[axis] != Border::Zero;
+      if (source[axis] != axis || (!is_kept && !is_repeated)) return false;
+    }
+    return true;
+  }
 
   static int cost() { return 0; }
   void describe(const Description& to) const {

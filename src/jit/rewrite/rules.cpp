@@ -86,16 +86,9 @@ void expand_product(Graph& graph, Vertex& vertex) {
   vertex.operation = Elementwise{Fn::Cast};
 }
 
-/// Whether the vertex only repeats its input along axes of extent 1.
 bool is_broadcast(const Graph& graph, const Vertex& vertex) {
   const auto* const map = vertex.as<View>();
-  for (int axis = 0; axis < kMaxRank && map != nullptr; ++axis) {
-    const std::int64_t extent = graph[vertex.inputs[0]].shape[axis];
-    const bool is_kept = extent == vertex.shape[axis] && map->step[axis] == 1 && map->offset[axis] == 0;
-    const bool is_repeated = extent == 1 && map->border[axis] != Border::Zero;
-    if (map->source[axis] != axis || (!is_kept && !is_repeated)) return false;
-  }
-  return map != nullptr;
+  return map != nullptr && map->only_repeats(graph[vertex.inputs[0]].shape, vertex.shape);
 }
 
 /// A function of tiled arrays reads the originals. It is computed once for each distinct element, and tiled

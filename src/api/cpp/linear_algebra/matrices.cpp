@@ -3,6 +3,7 @@
 #include <limits>
 #include <optional>
 
+#include "api/cpp/linear_algebra/attention.h"
 #include "array/checks.h"
 #include "array/evaluation.h"
 
@@ -220,6 +221,7 @@ NodePtr multiply(const char* function, const NodePtr& a, const NodePtr& b) {
   };
   for (const std::int64_t extent : {shape[0], shape[1], a->shape[1], shape.elements_from(2)})
     checked_int(function, a->shape, extent);
+  if (NodePtr fused = math_mode == 0 ? product_with_softmax(a, b, shape) : nullptr) return fused;
   return graph::cast(graph::product({"matmul", {{type, shape}}, run_blas, true}, graph::cast(a, type),
                                     graph::cast(b, type), math_mode != 0),
                      result);

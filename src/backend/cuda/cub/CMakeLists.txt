@@ -11,6 +11,9 @@ endif()
 enable_language(CUDA)
 
 add_vendor_calls(cuda algorithms compact.cu scan.cu sort.cu)
-set_target_properties(arrayfuse-cuda-algorithms PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
-target_compile_options(arrayfuse-cuda-algorithms
-  PRIVATE ${other_generations} -Xcompiler=-Wall,-Wextra $<$<BOOL:${AF_WERROR}>:-Werror=all-warnings>)
+add_vendor_calls(cuda attention attention.cu)
+foreach(module arrayfuse-cuda-algorithms arrayfuse-cuda-attention)
+  set_target_properties(${module} PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
+  target_compile_options(${module}
+    PRIVATE ${other_generations} -Xcompiler=-Wall,-Wextra $<$<BOOL:${AF_WERROR}>:-Werror=all-warnings>)
+endforeach()
