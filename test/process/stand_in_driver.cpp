@@ -238,6 +238,12 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsi
   return outcome("cuLaunchKernel");
 }
 
+#if CUDA_VERSION >= 12000
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** arguments, void** extra) {
+  return cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, config->hStream, arguments, extra);
+}
+#endif
+
 CUresult cuGraphCreate(CUgraph* graph, unsigned) { return answer(graph, nullptr); }
 CUresult cuGraphDestroy(CUgraph) { return CUDA_SUCCESS; }
 

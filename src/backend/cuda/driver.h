@@ -69,6 +69,9 @@ struct Driver {
   FUSE_IMPORT(cuGraphLaunch);
   FUSE_IMPORT(cuInit);
   FUSE_IMPORT(cuLaunchKernel);
+#if CUDA_VERSION >= 12000
+  FUSE_IMPORT(cuLaunchKernelEx);
+#endif
   FUSE_IMPORT(cuMemAlloc);
   FUSE_IMPORT(cuMemFree);
   FUSE_IMPORT(cuMemFreeHost);

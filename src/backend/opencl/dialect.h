@@ -27,6 +27,7 @@ typedef float f32;
 #define BUFFER(type, name) GLOBAL type* RESTRICT name, u64 name##_offset
 #define OPEN(name) name += name##_offset
 #define IN_TILE(type, name) ((SHARED type*)name)
+#define AWAIT_INPUTS(tasks)
 #define BLOCK get_group_id(0)
 #define THREAD (i32)get_local_id(0)
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
@@ -40,6 +41,9 @@ typedef float f32;
 #undef mul_hi
 #define mul_hi(a, b) (u32)((u64)(a) * (b) >> 32)
 #define reflect(a, n) ((a) < 0 ? ~(a) % (n) : (a) < (n) ? (a) : (n) - 1 - (a) % (n))
+#define rare_sin sin
+#define rare_cos cos
+#define loaded_here(x) (x)
 #define rounded_product(a, b) ((a) * (b))
 #define atomic_read(at) (*(volatile GLOBAL u32*)(at))
 FUNCTION void atomic_add_u64(GLOBAL u64* at, u64 x) {

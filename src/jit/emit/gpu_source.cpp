@@ -9,6 +9,7 @@
 #include "jit/emit/printer.h"
 #include "jit/lower/early_loads.h"
 #include "jit/lower/interleave.h"
+#include "jit/lower/short_lives.h"
 
 namespace fuse::jit {
 namespace {
@@ -50,13 +51,15 @@ std::string opening(std::span<const ir::Argument> arguments) {
                                              : fmt::format("{} {}", type, name));
     if (is_buffer(argument)) opens += fmt::format(" OPEN({});", name);
   }
-  return fmt::format("KERNEL fused({}) {{\n {}\n", fmt::join(parameters, ", "), opens);
+  return fmt::format("KERNEL fused({}) {{\n  AWAIT_INPUTS(a0);{}\n", fmt::join(parameters, ", "), opens);
 }
 
 class GpuPrinter final : public Printer {
  public:
   explicit GpuPrinter(const ir::Kernel& kernel)
-      : Printer(kernel, lanes_per_thread(kernel), false), lanes_(parts()) {}
+      : Printer(kernel, lanes_per_thread(kernel), false),
+        lanes_(parts()),
+        before_branches_(loads_before_branches(kernel)) {}
 
   std::string print(const backend::Dialect& dialect) {
     text() = preamble(dialect);
@@ -113,11 +116,16 @@ class GpuPrinter final : public Printer {
   /// with its neighbours', so a stencil row costs three wide loads.
   std::string load(const ir::Instruction& load, ir::Id id, int part) override {
     if (load.op == ir::Op::Fetch) return place_in_tile(load);
-    if (load.residue == ir::kUnaligned) return element(load, part, load.component);
+    if (load.residue == ir::kUnaligned) return in_place(id, element(load, part, load.component));
     const int lane = load.residue % lanes_ + part;
     if (part == 0 || lane == lanes_)
       line("const pack{} p{}_{} = {};", load.detail, id, lane / lanes_, pack(load, part - lane % lanes_));
-    return fmt::format("p{}_{}.at[{}]", id, lane / lanes_, lane % lanes_ * components(load) + load.component);
+    return in_place(id, fmt::format("p{}_{}.at[{}]", id, lane / lanes_,
+                                    lane % lanes_ * components(load) + load.component));
+  }
+
+  std::string in_place(ir::Id load, const std::string& value) const {
+    return before_branches_.contains(load) ? fmt::format("loaded_here({})", value) : value;
   }
 
   std::string guard(const ir::Instruction& store, int part) const {
@@ -279,11 +287,15 @@ class GpuPrinter final : public Printer {
     if (instruction.op == ir::Op::Block) return "BLOCK";
     if (instruction.op == ir::Op::Member) return fmt::format("THREAD + {} * BLOCK_SIZE", instruction.detail);
     if (instruction.op != ir::Op::Call) return name(instruction.a);
+    if (instruction.c != ir::kNone)
+      return fmt::format("{} ? rare_{}({}) : 0", name(instruction.c, part),
+                         ir::kFunctionNames[instruction.detail], name(instruction.a, part));
     const std::string second = instruction.b == ir::kNone ? "" : ", " + name(instruction.b, part);
     return fmt::format("{}({}{})", ir::kFunctionNames[instruction.detail], name(instruction.a, part), second);
   }
 
   int lanes_;
+  std::set<ir::Id> before_branches_;
   bool at_edge_ = false;
   bool has_used_tile_ = false;
   std::string row_;  ///< The length of a row in registers, by one name for all sweeps.
@@ -294,7 +306,9 @@ class GpuPrinter final : public Printer {
 std::string gpu_source(const ir::Kernel& kernel, const backend::Dialect& dialect) {
   // Each element on its way takes a register.
   constexpr int kElementsInFlight = 32;
-  ir::Kernel arranged = interleave_tasks(kernel);
+  ir::Kernel arranged = kernel;
+  shorten_lives(arranged);
+  arranged = interleave_tasks(arranged);
   start_loads_early(arranged, kElementsInFlight / lanes_per_thread(arranged));
   return GpuPrinter(arranged).print(dialect);
 }

@@ -53,4 +53,22 @@ void start_loads_early(ir::Kernel& kernel, int batch) {
     for (std::span<ir::Id> rest = block.steps; !rest.empty();) rest = lead_with_loads(kernel, rest, batch);
 }
 
+std::set<ir::Id> loads_before_branches(const ir::Kernel& kernel) {
+  std::set<ir::Id> found;
+  // The sweeps of a row in registers repeat their loads, which the compiler must be free to merge.
+  if (kernel.row_share > 0) return found;
+  for (const ir::Block& block : kernel.blocks) {
+    std::set<ir::Id> unused;
+    for (const ir::Id id : block.steps) {
+      const ir::Instruction& step = kernel[id];
+      for (const ir::Id operand : {step.a, step.b, step.c, step.d}) unused.erase(operand);
+      if (step.op == ir::Op::Load) unused.insert(id);
+      if (is_float(step.type) &&
+          (step.op == ir::Op::Div || step.op == ir::Op::Sqrt || step.op == ir::Op::Call))
+        found.merge(unused);
+    }
+  }
+  return found;
+}
+
 }  // namespace fuse::jit

@@ -2,6 +2,8 @@
 // of which every division has one.
 #pragma once
 
+#include <set>
+
 #include "backend/kernel.h"
 
 namespace fuse::jit {
@@ -9,5 +11,8 @@ namespace fuse::jit {
 /// Reorders each block's steps, so that `batch` loads at a time come before the arithmetic that they do not
 /// need.
 void start_loads_early(ir::Kernel& kernel, int batch);
+
+/// The loads that have such a branch between them and their first use. The compiler would move them past it.
+std::set<ir::Id> loads_before_branches(const ir::Kernel& kernel);
 
 }  // namespace fuse::jit

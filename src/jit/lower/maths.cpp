@@ -42,7 +42,9 @@ Value maths(Function function, Value a, Value b) {
   Builder& builder = model.builder();
   a = builder.typed(a, model.type());
   b = is_binary(function) ? builder.typed(b, model.type()) : Value();
-  if (!builder.native_maths() && !ir::converts_half(function)) {
+  // A GPU's own sines share nothing with its cosines, and each brings long code for large arguments.
+  const bool is_wave = (function == Function::Sin || function == Function::Cos) && a.type() == Type::F32;
+  if ((!builder.native_maths() && !ir::converts_half(function)) || is_wave) {
     const auto [value, holds] = inline_maths(function, a, b);
     if (holds.exists()) return select(holds, value, call(function, a, b, ~holds));
     if (value.exists()) return value;
