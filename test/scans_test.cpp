@@ -59,6 +59,19 @@ TEST(Scan, TakesManyLinesAlongAFurtherDimension) {
     }
 }
 
+TEST(Scan, TakesLinesThatLieSideBySideWithoutTransposingThem) {
+  // Each element is its position along the line, plus a number for the line.
+  const dim4 dims(331, 277, 101);
+  const array along = af::range(dims, 1), line = af::range(dims, 0) + af::range(dims, 2);
+  const array in = (along + line).copy(), sums = af::accum(in, 1);
+  if (af::getActiveBackend() != AF_BACKEND_OPENCL) {
+    EXPECT_THAT(af::explain(sums), testing::StartsWith("1 kernel"));
+  }
+  EXPECT_TRUE(af::allTrue<bool>(sums == (along + 1) * (along / 2 + line)));
+  EXPECT_TRUE(
+      af::allTrue<bool>(af::scan(in, 1, AF_BINARY_MAX, false) == af::select(along > 0, in - 1, -kInf)));
+}
+
 TEST(Scan, StartsAnExclusiveScanFromTheIdentity) {
   const array in = from_vector<float>({2, -3, 4, 1});
   for (const af::binaryOp op : {AF_BINARY_ADD, AF_BINARY_MUL, AF_BINARY_MIN, AF_BINARY_MAX})

@@ -47,8 +47,9 @@ class Algorithms : public VendorCalls {
 
   /// Why they cannot run on the device that this thread is visiting, or else nothing.
   virtual std::string obstacle() const { return ""; }
-  /// Whether it takes a `Scan::stride` other than 1.
-  virtual bool scans_side_by_side() const { return false; }
+  /// Whether it takes the job's `stride`, or needs the lines transposed first. The job has only its extents
+  /// yet.
+  virtual bool scans_side_by_side(const Scan& /*job*/) const { return false; }
 
   virtual void compact(const Workspace& workspace, const Compaction& job) const = 0;
   virtual void sort(const Workspace& workspace, const Sort& job) const = 0;

@@ -71,7 +71,10 @@ NodePtr scan_lines(af_binary_op operation, const NodePtr& terms, int axis, bool 
   if (graph::varies(terms)) return scan_with_derivative(operation, terms, axis, inclusive, restarts);
   Device& device = *terms->device;
   const auto* const vendors = vendor_calls<Algorithms>(device);
-  const bool is_strided = vendors != nullptr && vendors->scans_side_by_side() && !restarts;
+  const backend::Scan in_place{.length = terms->shape[axis],
+                               .lines = terms->elements / terms->shape[axis],
+                               .stride = terms->elements / terms->shape.elements_from(axis)};
+  const bool is_strided = vendors != nullptr && vendors->scans_side_by_side(in_place) && !restarts;
   // With only extents of 1 before the axis, its lines are consecutive as they are.
   const int front = is_strided || terms->shape.first_axis() >= axis ? axis : 0;
   const auto as_lines = [&](const NodePtr& node) {

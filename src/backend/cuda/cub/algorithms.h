@@ -10,6 +10,7 @@ namespace fuse::cuda {
 class CubAlgorithms final : public backend::Algorithms {
  public:
   std::string obstacle() const override;
+  bool scans_side_by_side(const backend::Scan& job) const override;
   void compact(const backend::Workspace& workspace, const backend::Compaction& job) const override;
   void sort(const backend::Workspace& workspace, const backend::Sort& job) const override;
   void scan(const backend::Workspace& workspace, const backend::Scan& job) const override;

@@ -154,8 +154,44 @@ __global__ void __launch_bounds__(kThreads)
   Store(staging.store).Store(static_cast<T*>(job.out) + first, items, count);
 }
 
+/// A thread combines so many terms, so many of those totals, and so many of theirs. A long plain sequence
+/// would let a large total swallow each term.
+constexpr int kRun = 16;
+
+/// Each thread takes a line, and its neighbours take the lines beside it.
+template <typename T>
+__global__ void __launch_bounds__(kThreads) scan_side_by_side(backend::Scan job, ScanStep<T> step) {
+  const std::int64_t line = std::int64_t{blockIdx.x} * kThreads + threadIdx.x;
+  if (line >= job.lines) return;
+  const std::int64_t start = line / job.stride * job.stride * job.length + line % job.stride;
+  T of_groups = step.identity, of_runs = step.identity;
+  for (int first = 0; first < job.length; first += kRun) {
+    const std::int64_t at = start + first * job.stride, left = job.length - first;
+    T items[kRun], total = step.identity;
+#pragma unroll
+    for (int i = 0; i < kRun; ++i)
+      items[i] = i < left ? static_cast<const T*>(job.in)[at + i * job.stride] : step.identity;
+    const T before = step(of_groups, of_runs);
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) {
+      const T so_far = total;
+      total = step(total, items[i]);
+      if (i < left)
+        static_cast<T*>(job.out)[at + i * job.stride] = step(before, job.inclusive ? total : so_far);
+    }
+    of_runs = step(of_runs, total);
+    if (first / kRun % kRun < kRun - 1) continue;
+    of_groups = step(of_groups, of_runs);
+    of_runs = step.identity;
+  }
+}
+
 template <typename T>
 void scan_as(const backend::Workspace& workspace, const backend::Scan& job, const ScanStep<T>& step) {
+  if (job.stride > 1) {
+    scan_side_by_side<<<(job.lines - 1) / kThreads + 1, kThreads, 0, stream_of(workspace)>>>(job, step);
+    return check(cudaGetLastError(), "scanning");
+  }
   const std::int64_t blocks = (job.length * job.lines - 1) / (kThreads * kItems<T>)+1;
   const std::int64_t nodes = blocks + blocks / (kChildren - 1);
   Mailbox<T>* const tree = workspace.scratch<Mailbox<T>>(nodes);
@@ -165,6 +201,12 @@ void scan_as(const backend::Workspace& workspace, const backend::Scan& job, cons
 }
 
 }  // namespace
+
+bool CubAlgorithms::scans_side_by_side(const backend::Scan& job) const {
+  // With fewer lines, too few loads are on their way.
+  constexpr std::int64_t kFewestLines = 1 << 15;
+  return job.stride >= kChildren && job.lines >= kFewestLines && job.length <= kRun * kRun * kRun;
+}
 
 void CubAlgorithms::scan(const backend::Workspace& workspace, const backend::Scan& job) const {
   backend::with_step(job, [&](const auto& step) { scan_as(workspace, job, step); });
