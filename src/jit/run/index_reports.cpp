@@ -45,9 +45,12 @@ struct IndexReports::ThreadEnd {
   }
 };
 
-// The memory bypasses the pool, whose figures count what the user's arrays hold.
+// The memory bypasses the pool, whose figures count what the user's arrays hold. Where it can be the host's,
+// reading it takes no copy (`kalman_batch`).
 IndexReports::IndexReports(Device& device)
-    : device_(device), memory_(device.driver->allocate(sizeof(Reports))) {
+    : device_(device),
+      memory_(device.target.reaches_pinned ? device.driver->allocate_pinned(sizeof(Reports))
+                                           : device.driver->allocate(sizeof(Reports))) {
   if (memory_ == 0) fail(AF_ERR_NO_MEM, "{} has no memory left for checking indices", device.name);
   clear();
 }
@@ -104,6 +107,10 @@ backend::Address IndexReports::address_for(IndexUse use) const {
 }
 
 void IndexReports::clear() const {
+  if (device_.target.reaches_pinned) {
+    *std::bit_cast<Reports*>(memory_) = kNoReports;
+    return;
+  }
   device_.driver->upload(device_.queue(), memory_, &kNoReports, sizeof kNoReports);
   device_.synchronize();
 }
@@ -111,8 +118,10 @@ void IndexReports::clear() const {
 bool IndexReports::read() {
   written_.reset();
   Reports reports;
-  device_.driver->download(device_.queue(), &reports, memory_, sizeof reports);
+  if (!device_.target.reaches_pinned)
+    device_.driver->download(device_.queue(), &reports, memory_, sizeof reports);
   device_.synchronize();
+  if (device_.target.reaches_pinned) reports = *std::bit_cast<const Reports*>(memory_);
   if (std::ranges::all_of(reports, [](const Report& report) { return report.description == 0; }))
     return false;
   clear();

@@ -1,6 +1,6 @@
 // How a kernel tells the host of an index that lies outside its array, without anyone waiting for it.
 //
-// The kernel writes the index to a few words of device memory that belong to the thread that launched it. The
+// The kernel writes the index to a few words of memory that belong to the thread that launched it. The
 // thread looks at them the next time that it waits for the device anyway.
 #pragma once
 
