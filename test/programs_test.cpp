@@ -480,6 +480,23 @@ TEST(Momentum, IsStoredInEachStepAndNotMadeAgainFromAllEarlierProducts) {
   }
 }
 
+TEST(Rewrite, SumsAlongNeighbouringDimensionsAreOneReduction) {
+  const dim_t rows = 29, columns = 27, planes = 401;
+  const std::vector<float> values = test::noise(rows * columns * planes), gains = test::noise(planes, 1);
+  std::vector<float> totals(planes), largest(planes);
+  for (dim_t i = 0; i < std::ssize(values); ++i) {
+    const dim_t plane = i / (rows * columns);
+    totals[plane] += values[i] * gains[plane];
+    largest[plane] = std::max(largest[plane], values[i] + static_cast<float>(i % rows));
+  }
+  const array x = test::from_vector(dim4(rows, columns, planes), values);
+  const array sums = af::sum(af::sum(x * test::from_vector(dim4(1, 1, planes), gains), 1), 0);
+  EXPECT_THAT(af::explain(sums), testing::StartsWith("1 kernel"));
+  EXPECT_EQ(to_vector<float>(sums), totals);
+  // These terms differ along the two dimensions.
+  EXPECT_EQ(to_vector<float>(af::max(af::max(x + af::range(dim4(rows)), 0), 1)), largest);
+}
+
 TEST(Rewrite, ASmallProductFusesAndALargeOneIsACall) {
   const array points = stored(dim4(2000, 3)), turn = stored(dim4(3, 3)), large = stored(dim4(40, 40));
   EXPECT_THAT(af::explain(af::matmul(points * 2, turn) + 1), testing::StartsWith("1 kernel"));

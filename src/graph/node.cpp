@@ -25,7 +25,8 @@ std::mutex& graph_mutex() {
 void Node::derive_traits() {
   const bool reduces = std::holds_alternative<Reduce>(operation_);
   const bool calls = call_of(operation_) != nullptr, fills_memory = calls || overwrites_input(operation_);
-  const bool is_owed = reduces || calls || std::holds_alternative<Random>(operation_);
+  const bool is_owed = reduces || calls || std::holds_alternative<Scatter>(operation_) ||
+                       std::holds_alternative<Random>(operation_);
   updates_ = std::holds_alternative<Update>(operation_);
   was_pending_ = !std::holds_alternative<Stored>(operation_);
   // These stay in registers until the end, which members would not (`small_steps`).

@@ -90,7 +90,7 @@ struct Random {
 enum class Fn : std::uint8_t {
   Cast,  ///< To the node's type.
   /// Keeps the 32 or 64 bits in which a kernel holds the operand, and then wraps or rounds to the node's
-  /// type.
+  /// type. A c32 goes to and from a u64, whose low half is the real part.
   Bitcast,
   Add,
   Sub,
@@ -225,7 +225,8 @@ struct Update {
 };
 
 // The next two write into the memory of their first input if nobody else needs that, and otherwise into a
-// copy. Their cost follows the other inputs' size. They are evaluated before any other thread can see them.
+// copy. Their cost follows the other inputs' size. They are evaluated before any other thread can see them,
+// unless the first input is a `Constant`, which is always copied.
 
 /// The first input, with the second in place of the elements that `offset` and `strides` lead to in its
 /// memory.

@@ -132,6 +132,14 @@ Value compute_real(const Elementwise& function, Value a, Value b) {
   }
 }
 
+Number with_same_bits(const Number& in, af_dtype type) {
+  const auto widened = [](Value part) { return convert(bitcast(part, Type::U32), Type::U64); };
+  const auto low_half = [](Value word) { return bitcast(convert(word, Type::U32), Type::F32); };
+  if (in.im.exists()) return {widened(in.re) | widened(in.im) << 32};
+  if (type == c32) return {low_half(in.re), low_half(in.re >> 32)};
+  return {narrow(bitcast(in.re, register_type(type)), type)};
+}
+
 }  // namespace
 
 Value from_half_bits(Value bits, af_dtype type) {
@@ -178,7 +186,7 @@ Number compute(const Elementwise& function, af_dtype result_type, af_dtype opera
   const bool complex = is_complex(operand_type);
   switch (function.fn) {
     case Fn::Cast: return cast(a, operand_type, result_type);
-    case Fn::Bitcast: return {narrow(bitcast(a.re, register_type(result_type)), result_type)};
+    case Fn::Bitcast: return with_same_bits(a, result_type);
     case Fn::Select: return select(equal(a.re, 0), operands[2], operands[1]);
     case Fn::Min:
     case Fn::Max: return extreme(function.fn, a, b);

@@ -82,6 +82,11 @@ class Graph {
   const CallSite& site_of(const Vertex& result) const { return const_cast<Graph&>(*this).site_of(result); }
   /// How a call reads its operand `number`, which is not null.
   OperandLayout layout_of(const Vertex& result, std::size_t number) const;
+  /// The most terms that one result of a reduction has.
+  std::int64_t terms_of(const Vertex& reduction) const {
+    const Reduce& reduce = *reduction.as<Reduce>();
+    return reduce.chunk != 0 ? reduce.chunk : vertices_[reduction.inputs[0]].shape[reduce.axis];
+  }
   /// The positions that a kernel for the vertex goes through.
   const Shape& domain_of(const Vertex& vertex) const {
     return overwrites_input(vertex.operation) ? vertices_[vertex.inputs.back()].shape : vertex.shape;

@@ -1,6 +1,7 @@
 #include "jit/rewrite/rules.h"
 
 #include <algorithm>
+#include <set>
 
 #include "graph/compose.h"
 
@@ -154,6 +155,47 @@ void reduce_before_permuting(Graph& graph, Vertex& vertex) {
   vertex.operation = Elementwise{Fn::Cast};
 }
 
+/// Whether all that the vertex is made from treats the axes `low` and `high` as one longer axis.
+bool runs_on(const Graph& graph, int index, int low, int high) {
+  const Shape& whole = graph[index].shape;
+  std::set<int> seen{index};
+  for (std::vector<int> waiting{index}; !waiting.empty();) {
+    const Vertex& vertex = graph[waiting.back()];
+    waiting.pop_back();
+    if (vertex.shape[low] == 1 && vertex.shape[high] == 1) continue;
+    if (vertex.shape[low] != whole[low] || vertex.shape[high] != whole[high]) return false;
+    if (vertex.wanted || vertex.inputs.empty() || vertex.as<Call>() != nullptr) {
+      if (vertex.strides[high] != vertex.strides[low] * whole[low]) return false;
+      continue;
+    }
+    if (vertex.as<Elementwise>() == nullptr && vertex.as<Reduce>() == nullptr && !is_broadcast(graph, vertex))
+      return false;
+    for (const int input : vertex.operands())
+      if (seen.insert(input).second) waiting.push_back(input);
+  }
+  return true;
+}
+
+/// `sum(sum(x, 0), 1)` becomes one reduction of long rows, as short ones spend their time on starting and
+/// ending.
+void merge_reductions(Graph& graph, Vertex& vertex) {
+  constexpr std::int64_t kFewestTerms = 1 << 18, kLongRow = 512;
+  const auto* const outer = vertex.as<Reduce>();
+  if (outer == nullptr || vertex.inputs.size() > 1) return;
+  const Vertex& partial = graph[vertex.inputs[0]];
+  const auto* const inner = partial.as<Reduce>();
+  if (inner == nullptr || inner->fold != outer->fold || partial.wanted || partial.has_several_users) return;
+  const int terms = partial.inputs[0], low = std::min(inner->axis, outer->axis),
+            high = std::max(inner->axis, outer->axis);
+  const Shape& shape = graph[terms].shape;
+  const Shape merged = shape.with(low, shape[low] * shape[high]).with(high, 1);
+  if (shape.elements() < kFewestTerms || low != shape.first_axis() || shape[low] >= kLongRow ||
+      shape.with(low, 1).first_axis() != high || !runs_on(graph, terms, low, high))
+    return;
+  vertex.operation = Reduce{outer->fold, low};
+  vertex.inputs = {graph.add({Reshape{}, vertex.type, merged, {terms}})};
+}
+
 /// The shape of an update's part, once `spread_part` has hidden it behind a view.
 const Shape& box_of(const Graph& graph, const Vertex& update) {
   return graph[graph[update.inputs[1]].inputs[0]].shape;
@@ -270,8 +312,9 @@ void place_operands(Graph& graph, Vertex& vertex) {
   }
 }
 
-constexpr std::array kRules{compute_before_broadcasting, reduce_before_permuting, expand_product, spread_part,
-                            drop_replaced_base,          copy_before_overwriting, place_operands};
+constexpr std::array kRules{
+    compute_before_broadcasting, reduce_before_permuting, merge_reductions, expand_product, spread_part,
+    drop_replaced_base,          copy_before_overwriting, place_operands};
 
 }  // namespace
 

@@ -64,8 +64,9 @@ bool is_worth_storing(const Node& node, const Unstored& work) {
 
 bool note_if_spare(Snapshot::Entry& base, const Operation& overwrite) {
   const auto* const update = std::get_if<UpdateInPlace>(&overwrite);
-  const bool is_private =
-      !base.named && base.users == 1 && (base.node->stored() == nullptr || base.node->owns_its_memory());
+  const bool is_private = !base.named && base.users == 1 &&
+                          !std::holds_alternative<Constant>(base.node->operation()) &&
+                          (base.node->stored() == nullptr || base.node->owns_its_memory());
   return base.spare = is_private || (update != nullptr && update->is_forced);
 }
 
@@ -173,7 +174,8 @@ void Snapshot::want_reused_values() {
     work[i].largest_read = node.elements;
     if (node.stored() != nullptr || std::holds_alternative<Call>(node.operation())) continue;
     Unstored own{cost_of(node.operation())};
-    const bool reduces = std::holds_alternative<Reduce>(node.operation());
+    const bool reduces =
+        std::holds_alternative<Reduce>(node.operation()) || std::holds_alternative<Scatter>(node.operation());
     if (reduces) own.cost = kAmpleCost;
     if (reduces || std::holds_alternative<Product>(node.operation()))
       own.widest_reduction = std::ranges::max(node.inputs(), {}, &Node::elements)->elements;

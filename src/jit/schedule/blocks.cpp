@@ -89,7 +89,7 @@ int Blocks::team_for_rows(bool alternate) const {
   std::set<int> loaded;
   for (const MemoryAccess& access : accesses_.all)
     if (access.touches_memory && !access.is_store && access.sweep_stride == 1 &&
-        access.strides[rows().first_axis()] != 0)
+        (access.strides[rows().first_axis()] != 0 || access.is_gathered))
       loaded.insert(access.vertex);
   const std::int64_t for_loads =
       alternate || length % ir::kPack == 0

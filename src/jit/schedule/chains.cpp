@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/schedule/reach.h"
+#include "jit/schedule/timing.h"
 
 namespace fuse::jit {
 namespace {
@@ -214,26 +215,17 @@ class Chainer {
 
   /// For one kernel that does the stages in [first, end). Its arithmetic mostly overlaps with its traffic.
   double time_of(int first, int end, double work) const {
-    constexpr double kUnhiddenShare = 0.25, kBytesOfStoreCost = 8;
     // Only some of its phases have loads on their way (`fdtd`).
     constexpr double kTrafficOfChain = 1.3;
-    std::map<int, double> bytes;
-    const auto count = [&](int index) {
-      const Vertex& value = graph_[index];
-      // Slices with gaps are mostly a stencil's views of one array.
-      const double share = value.strides == value.shape.dense_strides() ? 1 : 1.0 / 3;
-      bytes[index] = share * static_cast<double>(value.shape.elements() * size_of(value.type));
-    };
+    std::set<int> values;
     for (int number = first; number < end; ++number) {
       for (const auto& [index, reach] : loads_[number])
-        if (schedule_.placements[index].stage < first) count(index);
+        if (schedule_.placements[index].stage < first) values.insert(index);
       for (const int index : schedule_.stages[number].outputs)
-        if (is_needed_after(index, end)) count(index);
+        if (is_needed_after(index, end)) values.insert(index);
     }
-    double traffic = 0;
-    for (const auto& [index, own] : bytes) traffic += own * target_.store_cost / kBytesOfStoreCost;
-    if (end > first + 1) traffic *= kTrafficOfChain;
-    return std::max(traffic, work) + kUnhiddenShare * std::min(traffic, work) + target_.launch_cost;
+    return kernel_time(traffic_of(graph_, values, target_) * (end > first + 1 ? kTrafficOfChain : 1), work,
+                       target_);
   }
 
   const Schedule& schedule_;

@@ -174,9 +174,8 @@ Estimate CostModel::estimate(const Vertex& vertex, Method method) const {
       own.fast_axis = fast_axis_through(vertex, input);
     }
   }
-  if (const auto* reduce = vertex.as<Reduce>()) {
-    const auto terms = static_cast<double>(reduce->chunk != 0 ? reduce->chunk
-                                                              : graph_[vertex.inputs[0]].shape[reduce->axis]);
+  if (vertex.as<Reduce>() != nullptr) {
+    const auto terms = static_cast<double>(graph_.terms_of(vertex));
     own.cost *= terms;
     own.step_cost *= terms;
     own.private_cost *= terms;

@@ -104,6 +104,8 @@ class CostModel {
   std::vector<std::pair<Shape, int>> repeated_;
   /// The same for each reduction that follows a stored array's order in memory.
   std::vector<std::pair<Shape, int>> along_memory_;
+  /// The terms, the axis and the level of each reduction so far that `is_swept_in_patches`.
+  std::vector<std::tuple<Shape, int, int>> in_patches_;
   std::vector<Shape> wanted_shapes_;
   std::map<std::tuple<Fold, int, std::vector<int>>, std::vector<int>> partials_;
 };

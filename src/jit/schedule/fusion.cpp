@@ -194,8 +194,7 @@ class Fusion {
     facts.has_serial_loop |= method == Method::Serial;
     facts.size += inner.copies * static_cast<double>(1 + vertex.operands().size());
     if (method == Method::Unrolled && use.direct) facts.saving_by_rows += loads_shared_by_rows(vertex);
-    if (method == Method::Sweep)
-      facts.longest_sweep = std::max(facts.longest_sweep, static_cast<std::int64_t>(inner.runs / use.runs));
+    if (method == Method::Sweep) facts.longest_sweep = std::max(facts.longest_sweep, graph_.terms_of(vertex));
     for (const int& input : vertex.operands()) {
       const bool is_gather_index = vertex.as<Gather>() != nullptr && &input == &vertex.inputs[1];
       Use onward = is_gather_index ? use : inner;

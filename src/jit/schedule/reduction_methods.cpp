@@ -113,10 +113,13 @@ bool CostModel::holds_row_in_thread(const Vertex& reduction) const {
 }
 
 /// Whether a GPU should reduce terms that are made of two large arrays, one along their rows and one across.
-/// See `kPatchTeam`.
+/// See `kPatchTeam`. A later reduction of such an array then shares the pass.
 bool CostModel::is_swept_in_patches(const Vertex& reduction) const {
   const Shape& terms = graph_[reduction.inputs[0]].shape;
-  return target_.has_teams() && estimates_[reduction.inputs[0]].is_crosswise &&
+  const Estimate& input = estimates_[reduction.inputs[0]];
+  const bool has_company =
+      std::ranges::count(in_patches_, std::tuple(terms, reduction.as<Reduce>()->axis, input.level)) > 0;
+  return target_.has_teams() && (input.is_crosswise || (has_company && input.streams)) &&
          !is_sure_to_be_stored(reduction.inputs[0]) && terms.elements() >= target_.concurrency &&
          terms[reduction.as<Reduce>()->axis] >= 2 * kFewLanes && reduction.shape.elements() >= 2 * kFewLanes;
 }
@@ -132,6 +135,8 @@ Method CostModel::plan_reduction(Vertex& vertex) {
   const int room = holds_row_in_thread(vertex) ? 2 : 1;
   if (extent <= room * kMaxUnrolledExtent && static_cast<double>(extent) * cost <= room * kMaxUnrolledCost)
     return Method::Unrolled;
+  if (is_swept_in_patches(vertex))
+    in_patches_.emplace_back(graph_[terms].shape, vertex.as<Reduce>()->axis, estimates_[terms].level);
   for (;;) {
     const auto [method, chunk] = method_and_chunk(vertex);
     if (chunk == 0) return method;

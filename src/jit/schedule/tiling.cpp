@@ -150,6 +150,10 @@ class Tiler {
                   .team = team_for(run_length(stage_.shape, first, last), target_)};
     // Each lane's unrolled values fill a GPU thread's registers.
     if (stage_.is_unrolled) tiling.most_lanes = 1;
+    // Neighbouring threads' atomic operations share a cache line's turn, but one thread's do not.
+    if (const auto* scatter = output_.as<Scatter>();
+        scatter != nullptr && scatter->mode == Scatter::Add && target_.has_teams())
+      tiling.most_lanes = 1;
     const double element_work = stage_.work / static_cast<double>(stage_.shape.elements()) + kLoadCost;
     const auto cpu_chunk = std::bit_ceil(static_cast<std::uint64_t>(kCpuTaskWork / element_work));
     tiling.chunk = target_.has_teams() ? std::int64_t{tiling.team} * tiling.most_lanes

@@ -53,7 +53,7 @@ Use Paths::enter(const Graph& graph, const Vertex& vertex, Method method, Use us
   use.loop.reset();
   if (method == Method::Serial && !vertex.is_chunked())
     use.loop = {vertex.as<Reduce>()->axis, use.path, use.outer_path, use.runs};
-  const auto cross = [&](int axis, std::int64_t count) {
+  const auto cross = [&](int axis, auto count) {
     use.unrolled[axis] = method == Method::Unrolled;
     (method == Method::Unrolled ? use.copies : use.runs) *= static_cast<double>(count);
   };
@@ -67,9 +67,10 @@ Use Paths::enter(const Graph& graph, const Vertex& vertex, Method method, Use us
     if (method != Method::Unrolled) use.spread = use.copies;
     cross(gather->axis, method == Method::Unrolled ? input[gather->axis] : 1);
   } else if (const auto* reduce = vertex.as<Reduce>()) {
-    const std::int64_t terms = reduce->chunk != 0 ? reduce->chunk : input[reduce->axis];
-    step.insert(step.end(), {reduce->axis, input[reduce->axis], terms});
-    cross(reduce->axis, terms);
+    step.insert(step.end(), {reduce->axis, input[reduce->axis], graph.terms_of(vertex)});
+    // The last chunk may be short.
+    cross(reduce->axis,
+          static_cast<double>(input[reduce->axis]) / static_cast<double>(vertex.shape[reduce->axis]));
     if (method == Method::Sweep) use.sweep_axis = reduce->axis;
   } else {
     use.spread = use.copies;

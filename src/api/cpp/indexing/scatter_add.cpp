@@ -11,12 +11,14 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "api/cpp/indexing/index_arrays.h"
 #include "api/cpp/reductions/folds.h"
 #include "api/cpp/reductions/scale.h"
 #include "array/calls.h"
 #include "array/evaluation.h"
+#include "backend/per_thread.h"
 #include "graph/recorder.h"
 #include "transforms/formula.h"
 
@@ -98,9 +100,9 @@ class Bins {
     const array start = af::select(is_finite, band, like(band, bands)).as(index) *
                         wrap(graph::constant(&device, index, Shape(), count_));
     const NodePtr sums = graph::cast(
-        scattered(graph::constant(&device, u64, shape, 0),
-                  node_of(af::select(is_finite, whole, signs).as(u64)),
-                  unless_outside(places_, node_of(wrap(places_).as(index) + start)), Scatter::Add),
+        graph::scatter(graph::constant(&device, u64, shape, 0),
+                       node_of(af::select(is_finite, whole, signs).as(u64)),
+                       unless_outside(places_, node_of(wrap(places_).as(index) + start)), Scatter::Add),
         s64);
 
     // A unit may be too small for a normal number, so it is the product of two.
@@ -131,8 +133,8 @@ class Bins {
       places = unless_outside(places, node_of(wrap(places).as(type) + starts));
     }
     NodePtr zeros = graph::constant(&device, terms.type(), are_sparse() ? Shape() : shape, 0);
-    if (are_sparse())
-      zeros = scattered(uninitialised(device, terms.type(), shape, Holder::Scratch), zeros, places);
+    if (!are_sparse()) return wrap(graph::scatter(std::move(zeros), node_of(terms), places, mode));
+    zeros = scattered(uninitialised(device, terms.type(), shape, Holder::Scratch), zeros, places);
     return wrap(scattered(std::move(zeros), node_of(terms), places, mode));
   }
 
@@ -172,6 +174,74 @@ class Bins {
   std::int64_t count_;
 };
 
+/// Lists of terms that are added to one array in turn, as for the corners of each particle's cell.
+struct Additions {
+  NodePtr base;            ///< The array before them, as a column.
+  NodeList places, terms;  ///< One column, or several rows.
+};
+
+/// While the result of a thread's last addition is pending, the next one to that array takes its place and
+/// does both. That clears and reads the bins once, and neighbouring places share their atomic operations'
+/// cache lines.
+class LatestAdditions {
+ public:
+  Additions continued(const NodePtr& target, const NodePtr& places, const NodePtr& terms) const {
+    constexpr std::size_t kMostLists = 8;
+    const bool may_continue =
+        target.use_count() == 1 && target == result_.lock() && places_.size() < kMostLists;
+    Additions all{base_.lock(), locked(places_), locked(terms_)};
+    if (!may_continue || !is_made_from(*target, all) || all.places[0]->elements != places->elements ||
+        all.terms[0]->type != terms->type || all.places[0]->type != places->type)
+      return {graph::flatten(target), {places}, {terms}};
+    all.places.push_back(places);
+    all.terms.push_back(terms);
+    for (NodeList* const lists : {&all.places, &all.terms})
+      for (NodePtr& list : *lists) list = graph::reshape(list, Shape(1, places->elements));
+    return all;
+  }
+
+  void remember(const Additions& all, const NodePtr& result) {
+    base_ = all.base;
+    result_ = result;
+    places_.assign(all.places.begin(), all.places.end());
+    terms_.assign(all.terms.begin(), all.terms.end());
+  }
+
+ private:
+  using WeakList = std::vector<std::weak_ptr<Node>>;
+
+  static NodeList locked(const WeakList& list) {
+    NodeList nodes(list.size());
+    std::ranges::transform(list, nodes.begin(), &std::weak_ptr<Node>::lock);
+    return nodes;
+  }
+
+  /// Whether pending work still holds all of `parts`. Otherwise that work has run, and they may have changed.
+  static bool is_made_from(const Node& result, const Additions& parts) {
+    std::set<const Node*> missing{parts.base.get()};
+    for (const NodeList* const lists : {&parts.places, &parts.terms})
+      for (const NodePtr& list : *lists) missing.insert(list.get());
+    std::set<const Node*> seen = missing;
+    const std::scoped_lock lock(graph_mutex());
+    for (std::vector<const Node*> waiting{&result}; !waiting.empty();) {
+      const Node& node = *waiting.back();
+      waiting.pop_back();
+      for (const NodePtr& input : node.inputs())
+        if (missing.erase(input.get()) == 0 && seen.insert(input.get()).second)
+          waiting.push_back(input.get());
+    }
+    return missing.empty();
+  }
+
+  std::weak_ptr<Node> base_, result_;
+  WeakList places_, terms_;
+};
+
+/// One column that has the first element of each of `lists`, then the second of each, and so on.
+NodePtr interleaved(const NodeList& lists) {
+  return lists.size() == 1 ? lists.front() : graph::flatten(graph::join(lists, 0));
+}
+
 /// Its inputs are the target, the places and the terms.
 Rule adding_rule() {
   const auto add = [](NodeList in) {
@@ -198,18 +268,22 @@ void add_at(array& target, const NodePtr& places, const NodePtr& terms) {
     target(af::span, af::span) = wrap(graph::apply_rule(adding_rule(), inputs)[0]);
     return;
   }
-  const Bins bins(places, target.elements());
-  const array sums = bins.sums(wrap(terms));
-  const auto added_to = [&](const NodePtr& old) {
+  const auto added_to = [&](const NodePtr& old, const array& sums) {
     return (wrap(graph::cast(old, sums.type())) + sums).as(target.type());
   };
+  const Bins bins(places, target.elements());
   if (!bins.are_sparse()) {
+    auto& latest = per_thread<LatestAdditions>();
+    const Additions all = latest.continued(node_of(target), places, terms);
+    const array sums = Bins(interleaved(all.places), target.elements()).sums(wrap(interleaved(all.terms)));
     target(af::span, af::span) =
-        wrap(graph::reshape(node_of(added_to(graph::flatten(node_of(target)))), node_of(target)->shape));
+        wrap(graph::reshape(node_of(added_to(all.base, sums)), node_of(target)->shape));
+    latest.remember(all, node_of(target));
     return;
   }
   // The terms of one place all write the same sum there.
-  const NodePtr updated = node_of(added_to(graph::gather(graph::flatten(node_of(target)), places, 0)));
+  const NodePtr updated =
+      node_of(added_to(graph::gather(graph::flatten(node_of(target)), places, 0), bins.sums(wrap(terms))));
   evaluate(updated);
   write_in_place(target, [&](NodePtr old) { return graph::scatter(std::move(old), updated, places); });
 }
