@@ -211,10 +211,9 @@ int maths_in(std::span<const NodePtr> roots) {
 /// large recurrence stays in registers, and each cut is a pass over all its variables. A GPU starts a long
 /// series of small stencils for little more than a short one (`small_steps`).
 bool is_too_deep(const Node& node) {
-  const bool is_small_stencil = node.device->target.has_teams() && node.has_value() && !node.is_linear() &&
-                                !node.is_owed() &&
-                                std::max(node.elements, node.largest_source()) < Node::kLarge;
-  if (is_small_stencil) return node.depth() / (kHardLimitFactor - 1) >= node.device->depth_limit;
+  if (node.is_stencil() && std::max(node.elements, node.largest_source()) < Node::kLarge &&
+      node.has_value() && node.device->target.has_teams())
+    return node.depth() / (kHardLimitFactor - 1) >= node.device->depth_limit;
   const bool gains_by_depth = node.is_update() || (node.is_linear() && node.elements >= Node::kLarge);
   return node.depth() / (gains_by_depth ? 2 : 1) >= node.device->depth_limit;
 }
