@@ -80,6 +80,16 @@ TEST_F(Deposits, TakeTheValuesThatTheirTermsHadAtTheCall) {
   EXPECT_EQ(to_vector<float>(grid), expected);
 }
 
+TEST(LargeDeposits, OverflowOnlyIfARunningTotalDoes) {
+  const array places = af::range(af::dim4(100), 0, s32);
+  for (const auto& [type, largest] : {std::pair(f32, 3e38), {f64, 1e308}, {f16, 6e4}}) {
+    const array step = af::constant(largest, 100, type);
+    array total = -step;
+    for (int turn = 0; turn < 2; ++turn) af::scatter(total, places, step, 0, AF_BINARY_ADD);
+    EXPECT_TRUE(af::allTrue<bool>(total == step)) << test::name_of(type);
+  }
+}
+
 TEST(Lookups, OfTwoTablesAtTheSamePlacesReadOneTableOfPairs) {
   const std::vector<int> cells = cells_of(kParticles);
   const std::vector<float> x = test::noise(kCells, 1), y = test::noise(kCells, 2), z = test::noise(kCells, 3);

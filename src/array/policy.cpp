@@ -17,6 +17,7 @@ namespace {
 
 /// With no assignment to cut at, a graph may grow to this many times the depth limit.
 constexpr int kHardLimitFactor = 4;
+constexpr int kSmallStencilFactor = 3;
 /// The cost of the maths functions and random numbers that a loop may leave pending. They are most of a
 /// kernel's code, and this many take about as long to compile as an empty kernel.
 constexpr int kMostPendingMaths = 256;
@@ -213,7 +214,7 @@ int maths_in(std::span<const NodePtr> roots) {
 bool is_too_deep(const Node& node) {
   if (node.is_stencil() && std::max(node.elements, node.largest_source()) < Node::kLarge &&
       node.has_value() && node.device->target.has_teams())
-    return node.depth() / (kHardLimitFactor - 1) >= node.device->depth_limit;
+    return node.depth() / kSmallStencilFactor >= node.device->depth_limit;
   const bool gains_by_depth = node.is_update() || (node.is_linear() && node.elements >= Node::kLarge);
   return node.depth() / (gains_by_depth ? 2 : 1) >= node.device->depth_limit;
 }

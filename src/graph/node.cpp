@@ -35,6 +35,7 @@ void Node::derive_traits() {
   if (!was_pending_) linear = std::get<Stored>(operation_).strides == shape.dense_strides();
   unsigned traits = (is_owed ? +kOwed : 0) | (std::holds_alternative<Parameter>(operation_) ? +kSymbolic : 0);
   if (reduces || fills_memory || updates_ || std::holds_alternative<Gather>(operation_)) traits |= kIrregular;
+  if (std::holds_alternative<View>(operation_)) traits |= kViews;
   if (const auto* const draw = std::get_if<Random>(&operation_))
     traits |= draw->is_per_call ? +kAwaitsCall : 0;
   if (const auto* const storage = std::get_if<Stored>(&operation_); storage != nullptr && storage->buffer)

@@ -72,7 +72,7 @@ class Node {
   /// Whether it can be computed in memory order with no index arithmetic.
   bool is_linear() const { return linear_ || (was_pending_ && stored() != nullptr); }
   /// Whether its pending work has views, and otherwise only elementwise functions.
-  bool is_stencil() const { return !linear_ && (traits_ & kIrregular) == 0; }
+  bool is_stencil() const { return (traits_ & (kViews | kIrregular)) == kViews; }
   /// True if ArrayFire would have computed this, or part of it, at the call. `af::sync` must then compute it.
   bool is_owed() const { return (traits_ & kOwed) != 0 && stored() == nullptr; }
   /// Whether it is pending, and at most half the size of something that it is made from. Computing it may
@@ -142,7 +142,14 @@ class Node {
   static constexpr int kExpansion = 4;
 
   /// What a node takes over from its pending inputs.
-  enum Trait : std::uint8_t { kOwed = 1, kReadsLent = 2, kSymbolic = 4, kAwaitsCall = 8, kIrregular = 16 };
+  enum Trait : std::uint8_t {
+    kOwed = 1,
+    kReadsLent = 2,
+    kSymbolic = 4,
+    kAwaitsCall = 8,
+    kViews = 16,
+    kIrregular = 32
+  };
 
   void derive_traits();
   std::int64_t source_elements() const { return stored() != nullptr ? elements : source_elements_; }

@@ -3,7 +3,10 @@
 // sums shrink whenever that grows.
 #include "backend/attention.h"
 
+#include <unistd.h>
+
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <memory>
@@ -73,9 +76,11 @@ class QueryTask {
              {queries_.data(), job_.depth},
              [&](Vector& score, const Vector& product, int /*i*/) { score = product * job_.scale; });
     with_elements(job_.bias, first, keys, [](float& score, float bias) { score += bias; });
-    with_elements(job_.mask, first, keys, [&](float& score, char flag) {
-      score = (flag != 0) == job_.masks_nonzero ? job_.fill : score;
-    });
+    // A branch would often be mispredicted.
+    with_elements(job_.mask, first, keys,
+                  [fill = job_.fill, masks_nonzero = job_.masks_nonzero](float& score, char flag) {
+                    score = std::array{score, fill}[(flag != 0) == masks_nonzero ? 1 : 0];
+                  });
     Row shrink;
     for (int i = 0; i < kVectors; ++i) {
       Vector greatest = greatest_.vectors[i], total{};
@@ -169,10 +174,15 @@ class QueryTask {
 class TiledAttentions final : public backend::Attentions {
  public:
   bool takes(const backend::Workspace& /*workspace*/, const Attention& job) const override {
-    constexpr int kFewestQueries = 48, kFewestKeys = 16;
+    // Threads must have tasks that fill most of their lanes, and enough keys to repay transposing the
+    // queries. Like the blocks of a product, that depends on the machine and not on its load.
+    constexpr std::int64_t kQueries = QueryTask<64>::kQueries, kMostProcessors = 64;
+    const std::int64_t each = block_count(job.queries, kQueries), longest = std::max(job.depth, job.width);
+    const std::int64_t processors = std::min<std::int64_t>(sysconf(_SC_NPROCESSORS_CONF), kMostProcessors);
+    const bool is_efficient = 3 * std::int64_t{job.queries} >= 2 * each * kQueries &&
+                              job.keys >= 2 * longest && each * job.batch[0] * job.batch[1] >= 2 * processors;
     // A baseline processor's vectors would be far slower than BLAS.
-    return processor().register_bytes > 16 && std::max(job.depth, job.width) <= kLongest &&
-           job.queries >= kFewestQueries && job.keys >= kFewestKeys;
+    return processor().register_bytes > 16 && longest <= kLongest && is_efficient;
   }
 
   void attend(const backend::Workspace& /*workspace*/, const Attention& job) const override {

@@ -174,10 +174,10 @@ void Snapshot::want_reused_values() {
     work[i].largest_read = node.elements;
     if (node.stored() != nullptr || std::holds_alternative<Call>(node.operation())) continue;
     Unstored own{cost_of(node.operation())};
-    const bool reduces =
+    const bool sums_up =
         std::holds_alternative<Reduce>(node.operation()) || std::holds_alternative<Scatter>(node.operation());
-    if (reduces) own.cost = kAmpleCost;
-    if (reduces || std::holds_alternative<Product>(node.operation()))
+    if (sums_up) own.cost = kAmpleCost;
+    if (sums_up || std::holds_alternative<Product>(node.operation()))
       own.widest_reduction = std::ranges::max(node.inputs(), {}, &Node::elements)->elements;
     for (const int input : entry.inputs) {
       if (input < 0) break;

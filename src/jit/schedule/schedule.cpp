@@ -78,8 +78,9 @@ Ungrouped with_chains(const Graph& graph, Ungrouped plain, const backend::Target
   return has_chain(finer.schedule) && finer_time < time ? std::move(finer) : std::move(plain);
 }
 
-/// The entries where large values meet, and from which work fans out again, as at a loop's variables. Where
-/// more of them are made from the same values than there are of those, none counts.
+/// The entries that combine several large values and have several users, as a loop's variables do. Many such
+/// entries may be made from the same few values, as a particle's cells are from its coordinates. Those are
+/// left out, as their sources take less memory.
 std::set<int> junctions_in(const Graph& graph, const backend::Target& target) {
   std::vector<std::set<int>> sources(graph.size());
   std::map<std::set<int>, std::vector<int>> made_from;

@@ -37,15 +37,29 @@ class Bins {
   /// With few terms, only the bins that they name are ever touched, and results come one for each term.
   bool are_sparse() const { return 4 * places_->elements < count_; }
 
+  /// `old` plus the sums, in the type of `old`. It has an element for each result.
+  array added_to(const array& old, const array& terms) const {
+    if (adds_exactly(old.type()) && old.isfloating()) return sums_in_bands(terms, old);
+    const array more = sums(terms);
+    return (old.as(more.type()) + more).as(old.type());
+  }
+
+  /// Whether `added_to` rounds and overflows only in its last step, if at all.
+  bool adds_exactly(af_dtype type) const {
+    return places_->device->target.has_teams() &&
+           (!is_floating(type) || (type == f32 && has_room_for_bands()));
+  }
+
+ private:
   array sums(const array& terms) const {
     if (terms.iscomplex()) return af::complex(sums(af::real(terms)), sums(af::imag(terms)));
     if (!are_sparse() && !places_->device->target.has_teams()) return sums_by_runs(terms);
     if (!terms.isfloating()) return results(combined(terms.as(u64), Scatter::Add));
-    if (terms.type() != f64 && has_room_for_bands()) return sums_in_bands(terms.as(f32));
+    if (terms.type() != f64 && has_room_for_bands())
+      return sums_in_bands(terms.as(f32), wrap(graph::constant(places_->device, f32, Shape(), 0)));
     return scaled_sums(terms.as(sum_type(terms.type())));
   }
 
- private:
   array sums_by_runs(const array& terms) const {
     // The number of runs decides the rounding, so it does not follow the number of threads.
     constexpr std::int64_t kMostRuns = 16, kTermsPerBin = 4, kShortestRun = 1 << 14;
@@ -75,12 +89,11 @@ class Bins {
            count_ * finite_bands() <= std::max(places_->elements / 2, kFewIntegers);
   }
 
-  /// Each term is added exactly, with one atomic operation. The last band counts the terms that lead up to
-  /// +Inf in its low half and down to -Inf in its high half, NaN being both.
-  array sums_in_bands(const array& terms) const {
-    constexpr int kLeadingOne = 1 << (kSignificandBits - 1), kLeastPower = -149;
-    Device& device = *places_->device;
-    const int width = band_width(), bands = finite_bands();
+  /// The band of each f32, and what it adds there. The last band counts the terms that lead up to +Inf in its
+  /// low half and down to -Inf in its high half, NaN being both.
+  std::pair<array, array> in_bands(const array& terms) const {
+    constexpr int kLeadingOne = 1 << (kSignificandBits - 1);
+    const int width = band_width();
     const auto like = [&](const array& other, std::int64_t value) {
       return wrap(number_like(node_of(other), value));
     };
@@ -94,16 +107,24 @@ class Bins {
     const array whole = af::select(bits < 0, -size, size).as(s64) << (power - band * width).as(s64);
     const array is_finite = exponent != Scale::infinite_exponent(f32);
     const array signs = (!(terms < af::Inf)).as(s64) | (!(terms > -af::Inf)).as(s64) << 32;
+    return {af::select(is_finite, band, like(band, finite_bands())), af::select(is_finite, whole, signs)};
+  }
 
+  /// Each term is added exactly, with one atomic operation, and then each bin's `old` value.
+  array sums_in_bands(const array& terms, const array& old) const {
+    constexpr int kLeastPower = -149;
+    Device& device = *places_->device;
+    const int width = band_width(), bands = finite_bands();
     const Shape shape(count_, bands + 1);
     const af_dtype index = graph::index_type(shape.elements());
-    const array start = af::select(is_finite, band, like(band, bands)).as(index) *
-                        wrap(graph::constant(&device, index, Shape(), count_));
-    const NodePtr sums = graph::cast(
-        graph::scatter(graph::constant(&device, u64, shape, 0),
-                       node_of(af::select(is_finite, whole, signs).as(u64)),
-                       unless_outside(places_, node_of(wrap(places_).as(index) + start)), Scatter::Add),
-        s64);
+    const auto [band, whole] = in_bands(terms);
+    const array start = band.as(index) * wrap(graph::constant(&device, index, Shape(), count_));
+    const NodePtr of_terms =
+        graph::scatter(graph::constant(&device, u64, shape, 0), node_of(whole.as(u64)),
+                       unless_outside(places_, node_of(wrap(places_).as(index) + start)), Scatter::Add);
+    const auto [old_band, old_whole] = in_bands(old);
+    const array is_old_band = old_band == wrap(graph::iota(device, s32, Shape(1, bands + 1)));
+    const NodePtr sums = node_of(wrap(graph::cast(of_terms, s64)) + af::select(is_old_band, old_whole, 0));
 
     // A unit may be too small for a normal number, so it is the product of two.
     const array units = wrap(graph::iota(device, s32, Shape(1, bands))) * width + kLeastPower;
@@ -174,10 +195,16 @@ class Bins {
   std::int64_t count_;
 };
 
+/// Of one column, or several rows: a column that has the first element of each of `lists`, then the second of
+/// each, and so on.
+NodePtr interleaved(const NodeList& lists) {
+  return lists.size() == 1 ? lists.front() : graph::flatten(graph::join(lists, 0));
+}
+
 /// Lists of terms that are added to one array in turn, as for the corners of each particle's cell.
 struct Additions {
   NodePtr base;            ///< The array before them, as a column.
-  NodeList places, terms;  ///< One column, or several rows.
+  NodeList places, terms;  ///< A single list is a column, and each of several is a row.
 };
 
 /// While the result of a thread's last addition is pending, the next one to that array takes its place and
@@ -190,14 +217,15 @@ class LatestAdditions {
     const bool may_continue =
         target.use_count() == 1 && target == result_.lock() && places_.size() < kMostLists;
     Additions all{base_.lock(), locked(places_), locked(terms_)};
-    if (!may_continue || !is_made_from(*target, all) || all.places[0]->elements != places->elements ||
-        all.terms[0]->type != terms->type || all.places[0]->type != places->type)
-      return {graph::flatten(target), {places}, {terms}};
-    all.places.push_back(places);
-    all.terms.push_back(terms);
-    for (NodeList* const lists : {&all.places, &all.terms})
-      for (NodePtr& list : *lists) list = graph::reshape(list, Shape(1, places->elements));
-    return all;
+    if (may_continue && is_made_from(*target, all) && all.places[0]->elements == places->elements &&
+        all.places[0]->type == places->type) {
+      all.places.push_back(places);
+      all.terms.push_back(terms);
+      for (NodeList* const lists : {&all.places, &all.terms})
+        for (NodePtr& list : *lists) list = graph::reshape(list, Shape(1, places->elements));
+      if (Bins(interleaved(all.places), target->elements).adds_exactly(target->type)) return all;
+    }
+    return {graph::flatten(target), {places}, {terms}};
   }
 
   void remember(const Additions& all, const NodePtr& result) {
@@ -237,11 +265,6 @@ class LatestAdditions {
   WeakList places_, terms_;
 };
 
-/// One column that has the first element of each of `lists`, then the second of each, and so on.
-NodePtr interleaved(const NodeList& lists) {
-  return lists.size() == 1 ? lists.front() : graph::flatten(graph::join(lists, 0));
-}
-
 /// Its inputs are the target, the places and the terms.
 Rule adding_rule() {
   const auto add = [](NodeList in) {
@@ -268,22 +291,19 @@ void add_at(array& target, const NodePtr& places, const NodePtr& terms) {
     target(af::span, af::span) = wrap(graph::apply_rule(adding_rule(), inputs)[0]);
     return;
   }
-  const auto added_to = [&](const NodePtr& old, const array& sums) {
-    return (wrap(graph::cast(old, sums.type())) + sums).as(target.type());
-  };
   const Bins bins(places, target.elements());
   if (!bins.are_sparse()) {
     auto& latest = per_thread<LatestAdditions>();
     const Additions all = latest.continued(node_of(target), places, terms);
-    const array sums = Bins(interleaved(all.places), target.elements()).sums(wrap(interleaved(all.terms)));
-    target(af::span, af::span) =
-        wrap(graph::reshape(node_of(added_to(all.base, sums)), node_of(target)->shape));
+    const array sums = Bins(interleaved(all.places), target.elements())
+                           .added_to(wrap(all.base), wrap(interleaved(all.terms)));
+    target(af::span, af::span) = wrap(graph::reshape(node_of(sums), node_of(target)->shape));
     latest.remember(all, node_of(target));
     return;
   }
   // The terms of one place all write the same sum there.
   const NodePtr updated =
-      node_of(added_to(graph::gather(graph::flatten(node_of(target)), places, 0), bins.sums(wrap(terms))));
+      node_of(bins.added_to(wrap(graph::gather(graph::flatten(node_of(target)), places, 0)), wrap(terms)));
   evaluate(updated);
   write_in_place(target, [&](NodePtr old) { return graph::scatter(std::move(old), updated, places); });
 }
