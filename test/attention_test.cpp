@@ -122,6 +122,24 @@ TEST(Attention, AveragesValuesThatWouldOverflowASum) {
   EXPECT_LT(af::max<float>(af::abs(heads.weigh(heads.scores() * 1e-3) / 3e38 - 1)), 1e-5);
 }
 
+TEST(Attention, KeepsItsDigitsOverManyKeys) {
+  // Each score is its key's position over 10,000, so later keys keep raising the greatest.
+  constexpr int kKeys = 40000, kQueries = 12300;
+  const array keys = af::range(dim4(1, kKeys), 1),
+              values = af::join(0, af::constant(0.1, 1, kKeys), keys / kKeys);
+  const array result =
+      af::matmul(values, af::softmax(af::matmulTN(keys, af::constant(1e-4, 1, kQueries)), 0));
+  if (af::explain(result).find("attention") == std::string::npos)
+    GTEST_SKIP() << "stored scores would take 2 GB";
+  double total = 0, sum = 0;
+  for (int key = 0; key < kKeys; ++key) {
+    total += std::exp(key * 1e-4);
+    sum += std::exp(key * 1e-4) * key / kKeys;
+  }
+  EXPECT_LT(af::max<float>(af::abs(result.row(0) / 0.1 - 1)), 1e-5);
+  EXPECT_LT(af::max<float>(af::abs(result.row(1) / (sum / total) - 1)), 1e-5);
+}
+
 TEST(Attention, LeavesASoftmaxAlongTheOtherAxis) {
   const Heads heads;
   const array result = af::matmul(heads.values, af::softmax(heads.scores(), 1));

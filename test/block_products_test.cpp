@@ -91,6 +91,19 @@ TEST(BlockProducts, BroadcastBatches) {
   check_with_epilogue(integers(dim4(68, 40, 3), 1), integers(dim4(40, 36, 1, 2), 2), "blocks");
 }
 
+TEST(BlockProducts, ShareTheTermsOfFewResultsAmongBlocks) {
+  const array a = integers(dim4(10, 1000), 1), b = integers(dim4(1000, 70), 2),
+              expected = expected_product(a, b);
+  for (const array& left : {a, stored_by_rows(a)}) {
+    const array result = af::matmul(left, b * 2) + 1;
+    if (is_gpu()) {
+      EXPECT_THAT(af::explain(result),
+                  testing::AllOf(testing::HasSubstr("[10 70 8 1]"), testing::HasSubstr("blocks of")));
+    }
+    EXPECT_EQ(to_vector<float>(result), to_vector<float>(2 * expected + 1));
+  }
+}
+
 TEST(BlockProducts, KeepInfinitiesToTheirOwnRowsAndColumns) {
   array a = integers(dim4(67, 70), 1) + 4, b = integers(dim4(70, 37), 2) + 4;
   a(66, 69) = af::Inf;

@@ -169,6 +169,22 @@ TEST(Recurrence, OfManyVariablesStoresOnlyThoseAndSeldom) {
   EXPECT_LE(cost.bytes_stored(), sizeof(float) * kCount * kVariables * kSteps / 2);
 }
 
+TEST(Recurrence, WhoseSecondVariableOnlyReadsTheFirstKeepsItsBits) {
+  const array shocks = stored(dim4(1001, 30), 1);
+  const auto paths = [&](Finish finish) {
+    array variance = stored(dim4(1001), 2), price = variance + 1;
+    for (int step = 0; step < 30; ++step) {
+      const array spread = af::sqrt(variance) * shocks.col(step);
+      price += price * spread;
+      variance = 0.5 * variance + spread;
+      finish(price);
+    }
+    af::eval(price, variance);
+    return to_vector<float>(af::join(0, price, variance));
+  };
+  EXPECT_EQ(paths(lazily), paths(at_once));
+}
+
 TEST(Recurrence, AlongAShortDimensionTakesSeveralStepsInAKernel) {
   const array start = stored(dim4(5, 1500)), mixing = stored(dim4(5, 5), 1) / 5;
   const auto run = [&](Finish finish) {

@@ -272,7 +272,9 @@ inline constexpr int kLargestGpuTile = 32 << 10;
 /// The rectangle of a matrix product that a full block computes. The tile ends up holding `parts` such
 /// rectangles, column by column, whose sum is the result.
 struct ProductBlock {
-  /// \param height 64 or 128.
+  static constexpr int kFewestRows = 64, kMostRows = 128;
+
+  /// \param height One of those two.
   explicit constexpr ProductBlock(int height)
       : rows(height), columns(rows / 2), parts(kLargestGpuTile / (4 * rows * columns)), terms(4096 / rows) {}
 

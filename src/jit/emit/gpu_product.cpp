@@ -125,7 +125,7 @@ std::string product_source(const ir::ProductBlock& block, const std::array<Print
   #pragma unroll 1
   for ({index} first = 0; first < {terms}; first += {step}) {{{share}
   BARRIER();{load_next}
-  #pragma unroll
+  #pragma unroll 1
   for (i32 turn = 0; turn < {fours}; ++turn) {{
   const i32 four = group * {fours} + turn;{fetch}
   #pragma unroll

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/device.h"
+
 namespace fuse::jit {
 namespace {
 
@@ -34,7 +36,8 @@ void collect_inputs(const Snapshot& snapshot, int place, const std::vector<int>&
 
 }  // namespace
 
-Graph::Graph(const Snapshot& snapshot) : entries_(static_cast<int>(snapshot.entries.size())) {
+Graph::Graph(const Snapshot& snapshot)
+    : target_(&snapshot.device->target), entries_(static_cast<int>(snapshot.entries.size())) {
   std::vector<int> copies(snapshot.entries.size(), Vertex::kNone);
   for (int place = 0; place < std::ssize(copies); ++place) {
     const Snapshot::Entry& entry = snapshot.entries[place];
@@ -80,6 +83,7 @@ void Graph::add_results(const Snapshot& snapshot, int first, const std::vector<i
 Graph Graph::emptied() const {
   Graph empty;
   empty.vertices_.reserve(vertices_.size());
+  empty.target_ = target_;
   empty.sites_ = sites_;
   empty.spare_entries_ = spare_entries_;
   empty.entries_ = entries_;

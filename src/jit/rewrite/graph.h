@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/backend.h"
 #include "jit/rewrite/snapshot.h"
 
 namespace fuse::jit {
@@ -69,6 +70,7 @@ class Graph {
   /// One with no vertices, in which to build a changed copy of this one.
   Graph emptied() const;
 
+  const backend::Target& target() const { return *target_; }
   int size() const { return static_cast<int>(vertices_.size()); }
   const Vertex& operator[](int index) const { return vertices_[index]; }
   /// Gives the vertex an entry if it has none, and returns its index. It may move the others.
@@ -97,6 +99,7 @@ class Graph {
   void add_results(const Snapshot& snapshot, int first, const std::vector<int>& inputs,
                    std::vector<int>& copies);
 
+  const backend::Target* target_ = nullptr;
   std::vector<Vertex> vertices_;
   std::vector<CallSite> sites_;
   std::vector<int> spare_entries_;

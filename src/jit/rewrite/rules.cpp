@@ -312,9 +312,44 @@ void place_operands(Graph& graph, Vertex& vertex) {
   }
 }
 
+/// A product with few results and many terms would keep only a few of a GPU's blocks busy. It becomes a batch
+/// of products of parts of the terms, and their sum (`training_step`).
+void split_terms(Graph& graph, Vertex& vertex) {
+  constexpr std::int64_t kParts = 8, kFewestTerms = 512, kMostTerms = 2048, kMostBlocks = 16;
+  if (vertex.as<Call>() == nullptr || !graph.site_of(vertex).is_plain_product ||
+      !graph.target().has_teams() || vertex.type != f32 || vertex.wanted || vertex.shape.rank() > 2)
+    return;
+  const std::int64_t terms = graph[vertex.inputs[0]].shape[1];
+  const ir::ProductBlock block(ir::ProductBlock::kFewestRows);
+  const std::int64_t blocks =
+      ((vertex.shape[0] - 1) / block.rows + 1) * ((vertex.shape[1] - 1) / block.columns + 1);
+  if (terms < kFewestTerms || terms > kMostTerms || terms % kParts != 0 || blocks > kMostBlocks) return;
+  const auto in_parts = [&](int input, int inner_axis) {
+    View map;
+    map.source[2] = static_cast<std::int8_t>(inner_axis);
+    map.step[2] = terms / kParts;
+    return add_view(graph, input, graph[input].shape.with(inner_axis, terms / kParts).with(2, kParts), map);
+  };
+  Vertex parts{Call{},
+               f32,
+               vertex.shape.with(2, kParts),
+               {in_parts(vertex.inputs[0], 1), in_parts(vertex.inputs[1], 0)}};
+  // It takes over the call, which is found by its entry.
+  parts.entry = vertex.entry;
+  place_operands(graph, parts);
+  CallSite& site = graph.site_of(vertex);
+  parts.entry = Vertex::kNone;
+  vertex.inputs = {graph.add(std::move(parts))};
+  site.result_entries = {graph[vertex.inputs[0]].entry};
+  site.is_named = false;
+  vertex.operation = Reduce{Fold::Sum, 2};
+  // Its readers would otherwise each count the sum as their own work.
+  vertex.wanted = true;
+}
+
 constexpr std::array kRules{
     compute_before_broadcasting, reduce_before_permuting, merge_reductions, expand_product, spread_part,
-    drop_replaced_base,          copy_before_overwriting, place_operands};
+    drop_replaced_base,          copy_before_overwriting, split_terms,      place_operands};
 
 }  // namespace
 

@@ -14,7 +14,8 @@ struct Rectangle {
   int rows;
   double start, time_per_term;  ///< Of one block.
 };
-constexpr std::array kRectangles{Rectangle{64, 1.5, 0.0152}, Rectangle{128, 2.3, 0.0505}};
+constexpr std::array kRectangles{Rectangle{ir::ProductBlock::kFewestRows, 1.5, 0.0152},
+                                 Rectangle{ir::ProductBlock::kMostRows, 2.3, 0.0505}};
 
 /// Nothing unless it is consecutive along one of its axes.
 std::optional<BlockProduct::Factor> factor_of(const Graph& graph, const Vertex& product, int number) {

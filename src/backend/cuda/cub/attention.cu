@@ -19,7 +19,10 @@ constexpr int kWarp = 32, kMostWarps = 4, kFewestWarps = 3;
 constexpr int kKeys = 64;     ///< At a time.
 constexpr int kLongest = 64;  ///< Of a key or a value.
 constexpr int kEach = 8;      ///< The queries of a thread, and its keys.
-/// With gaps, the columns that a warp reads together start in different banks.
+/// In a longer plain sequence, a large sum would swallow the digits of each term.
+constexpr int kKeysInSequence = 4096;
+/// With gaps, the columns that a warp reads together start in different banks. A query's gap holds what
+/// `end_sequence` keeps.
 constexpr int kPitch = kLongest + 4, kWeightPitch = kKeys + 8;
 
 constexpr int shared_bytes(int warps) {
@@ -121,6 +124,34 @@ __device__ void with_elements(float (&scores)[kEach][kEach], const Attention::Ba
   }
 }
 
+/// Until a score is above -Inf, all weights are 0.
+__device__ float shift_for(float greatest) { return greatest == -INFINITY ? 0 : greatest; }
+
+/// Moves a thread's sums for one query into its `result`, which holds those of the earlier sequences.
+/// \param earlier Their greatest score, and their total weight.
+/// \param rows How many of the result's rows there are from `result` on.
+template <int kPacks>
+__device__ void end_sequence(float (&sums)[4 * kPacks], float& own_total, float greatest, float* earlier,
+                             float* result, int rows, bool is_first, bool is_last) {
+  float total = across_keys(own_total, [](float a, float b) { return a + b; });
+  const float shrink = is_first ? 0 : __expf(earlier[0] - shift_for(greatest));
+  if (!is_first) total = fmaf(earlier[1], shrink, total);
+  __syncwarp();
+  if (threadIdx.x / 2 % kEach == 0) {
+    earlier[0] = greatest;
+    earlier[1] = total;
+  }
+#pragma unroll
+  for (int j = 0; j < 4 * kPacks; ++j) {
+    if (const int row = j / 4 * kWarp + j % 4; row < rows) {
+      const float sum = is_first ? sums[j] : fmaf(result[row], shrink, sums[j]);
+      result[row] = is_last ? sum / total : sum;
+    }
+    sums[j] = 0;
+  }
+  own_total = 0;
+}
+
 template <int kPacks>
 __global__ void __launch_bounds__(kMostWarps* kWarp) attend_in_tiles(const Attention job) {
   extern __shared__ Pack shared[];
@@ -164,8 +195,7 @@ __global__ void __launch_bounds__(kMostWarps* kWarp) attend_in_tiles(const Atten
 #pragma unroll
       for (const float score : scores[i]) greatest[i] = fmaxf(greatest[i], score);
       greatest[i] = across_keys(greatest[i], [](float a, float b) { return fmaxf(a, b); });
-      // Until a score is above -Inf, all weights are 0.
-      const float shift = greatest[i] == -INFINITY ? 0 : greatest[i], shrink = __expf(before - shift);
+      const float shift = shift_for(greatest[i]), shrink = __expf(before - shift);
       float total = 0;
 #pragma unroll
       for (int j = 0; j < kEach; ++j) {
@@ -181,16 +211,17 @@ __global__ void __launch_bounds__(kMostWarps* kWarp) attend_in_tiles(const Atten
     if (left > kKeys)
       start_copy(keys, all_keys + std::int64_t{first + kKeys} * job.depth, job.depth, kKeys, left - kKeys);
     add_values<kPacks>(sums, weights + own_query * kWeightPitch, values + 4 * own_key);
-  }
-
+    if (left > kKeys && (first + kKeys) % kKeysInSequence != 0) continue;
 #pragma unroll
-  for (int i = 0; i < kEach; ++i) {
-    const float total = across_keys(totals[i], [](float a, float b) { return a + b; });
-    const std::int64_t query = first_query + own_query + 4 * i;
-#pragma unroll
-    for (int j = 0; j < 4 * kPacks; ++j)
-      if (const int row = j / 4 * kWarp + 4 * own_key + j % 4; row < job.width && query < job.queries)
-        matrix_of(job.result, job, matrix)[query * job.width + row] = sums[i][j] / total;
+    for (int i = 0; i < kEach; ++i) {
+      const int query = own_query + 4 * i;
+      float* const result =
+          matrix_of(job.result, job, matrix) + std::int64_t{first_query + query} * job.width;
+      end_sequence<kPacks>(sums[i], totals[i], greatest[i], queries + query * kPitch + kLongest,
+                           result + 4 * own_key,
+                           first_query + query < job.queries ? job.width - 4 * own_key : 0,
+                           first < kKeysInSequence, left <= kKeys);
+    }
   }
 }
 
