@@ -127,12 +127,13 @@ class QueryTask {
                        Terms terms, const Finish& finish) {
     for (; rows >= kRows; rows -= kRows, results += kRows, matrix += kRows * down) {
       Vector sums[kRows][kVectors] = {};
-      for (int term = 0; term < terms.count; ++term)
+      for (int term = 0; term < terms.count; ++term) {
 #pragma GCC unroll 8
         for (int row = 0; row < kRows; ++row)
 #pragma GCC unroll 8
           for (int i = 0; i < kVectors; ++i)
             sums[row][i] += matrix[row * down + term * across] * terms.rows[term].vectors[i];
+      }
 #pragma GCC unroll 8
       for (int row = 0; row < kRows; ++row)
 #pragma GCC unroll 8
