@@ -62,6 +62,7 @@ void Graph::add_results(const Snapshot& snapshot, int first, const std::vector<i
   if (const auto* product = std::get_if<Product>(&snapshot.entries[first].node->operation())) {
     site.is_plain_product = !product->has_math_mode;
     site.is_named = snapshot.entries[first].named;
+    site.has_users = snapshot.entries[first].users > 0;
   }
   for (int number = 0; number < std::ssize(routine.results); ++number) {
     const auto& [type, shape, starts_as] = routine.results[number];

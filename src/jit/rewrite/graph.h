@@ -57,6 +57,7 @@ struct CallSite {
   bool takes_strides = false;
   bool is_plain_product = false;  ///< If so, it is a `Product` that a kernel may compute in place of BLAS.
   bool is_named = false;          ///< Of such a product: see `Snapshot::Entry::named`.
+  bool has_users = false;         ///< The same for whether the snapshot uses its result.
   std::vector<int> result_entries;
   std::vector<std::optional<int>> starts_as;            ///< For each result: see `Routine::Result`.
   std::vector<std::optional<OperandLayout>> layouts{};  ///< For each operand, unless it is all of its input.

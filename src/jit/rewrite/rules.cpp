@@ -317,7 +317,8 @@ void place_operands(Graph& graph, Vertex& vertex) {
 void split_terms(Graph& graph, Vertex& vertex) {
   constexpr std::int64_t kParts = 8, kFewestTerms = 512, kMostTerms = 2048, kMostBlocks = 16;
   if (vertex.as<Call>() == nullptr || !graph.site_of(vertex).is_plain_product ||
-      !graph.target().has_teams() || vertex.type != f32 || vertex.wanted || vertex.shape.rank() > 2)
+      !graph.target().has_teams() || vertex.type != f32 || !graph.site_of(vertex).has_users ||
+      vertex.shape.rank() > 2)
     return;
   const std::int64_t terms = graph[vertex.inputs[0]].shape[1];
   const ir::ProductBlock block(ir::ProductBlock::kFewestRows);

@@ -121,9 +121,14 @@ bool can_be_sequence(const Plan& plan) {
          });
 }
 
-bool is_bound_by_launches(const Plan& plan) {
-  return plan.steps.size() >= kShortestSequence &&
-         plan.bytes_stored <= std::min(plan.steps.size() * kBriefStepBytes, kMostSequenceBytes);
+bool is_bound_by_launches(const Plan& plan, const Schedule& schedule) {
+  constexpr std::uint64_t kMultiplicationsPerByte = 8;
+  std::uint64_t like_bytes = plan.bytes_stored;
+  for (const Stage& stage : schedule.stages)
+    if (const std::optional<BlockProduct>& product = stage.product)
+      like_bytes += stage.shape.elements() * product->factors[0].layout.shape[1] / kMultiplicationsPerByte;
+  return plan.steps.size() >= kShortestSequence && like_bytes <= plan.steps.size() * kBriefStepBytes &&
+         plan.bytes_stored <= kMostSequenceBytes;
 }
 
 }  // namespace
@@ -169,7 +174,7 @@ std::shared_ptr<const Plan> make_plan(const Snapshot& snapshot) {
       plan->index_checks.emplace_back(Snapshot::slot_of(schedule.graph[index].entry) + 1, check->use);
   plan->tile_groups = schedule.tile_groups;
   plan->buffers = schedule.graph.entries();
-  if (is_bound_by_launches(*plan) && can_be_sequence(*plan) && !device.synchronous)
+  if (is_bound_by_launches(*plan, schedule) && can_be_sequence(*plan) && !device.synchronous)
     plan->sequence = device.driver->prepare_sequence();
   return plan;
 }

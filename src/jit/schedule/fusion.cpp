@@ -136,7 +136,7 @@ class Fusion {
       note_loads(first + result, first + result == index ? uses : uses_[first + result]);
     }
     // BLAS keeps a product that is wanted for itself alone, which then needs nothing compiled.
-    if (!uses.empty() || read_from_[index] >= 0)
+    if (graph_.site_of(graph_[index]).has_users)
       stages_[number].product = block_product(graph_, index, false, model_.target());
     read_whole(graph_[index].inputs, number);
   }
