@@ -122,6 +122,15 @@ TEST(Attention, AveragesValuesThatWouldOverflowASum) {
   EXPECT_LT(af::max<float>(af::abs(heads.weigh(heads.scores() * 1e-3) / 3e38 - 1)), 1e-5);
 }
 
+TEST(Attention, CountsAHugeValueWithATinyWeight) {
+  constexpr int kKeys = 64, kQueries = 12300;
+  const array is_first = af::range(dim4(1, kKeys), 1) == 0;
+  const array keys = af::select(is_first, 0.0, -85.0).as(f32),
+              values = af::select(is_first, 0.0, 1e36).as(f32);
+  const array result = af::matmul(values, af::softmax(af::matmulTN(keys, af::constant(1, 1, kQueries)), 0));
+  EXPECT_LT(af::max<float>(af::abs(result / ((kKeys - 1) * 1e36 * std::exp(-85.0)) - 1)), 1e-4);
+}
+
 TEST(Attention, KeepsItsDigitsOverManyKeys) {
   // Each score is its key's position over 10,000, so later keys keep raising the greatest.
   constexpr int kKeys = 40000, kQueries = 12300;

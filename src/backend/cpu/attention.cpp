@@ -20,6 +20,8 @@ namespace {
 using backend::Attention;
 
 constexpr int kKeysAtOnce = 72, kLongest = 256;
+/// In a longer plain sequence, a large sum would swallow the digits of each term.
+constexpr int kKeysInSequence = 64 * kKeysAtOnce;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 template <int kBytes>
@@ -40,17 +42,23 @@ class QueryTask {
     std::fill_n(queries_.begin(), job_.depth, Row());
     for (int query = 0; query < count_; ++query)
       for (int row = 0; row < job_.depth; ++row) at(queries_[row], query) = queries[query * job_.depth + row];
-    std::fill_n(sums_.begin(), job_.width, Row());
-    totals_ = {};
-    for (Vector& each : greatest_.vectors) each = Vector() - kInfinity;
+    for (Sums* const sums : {&latest_, &earlier_}) {
+      std::fill_n(sums->values.begin(), job_.width, Row());
+      sums->weights = {};
+      for (Vector& each : sums->greatest.vectors) each = Vector() - kInfinity;
+    }
 
-    for (int first = 0; first < job_.keys; first += kKeysAtOnce)
+    for (int first = 0; first < job_.keys; first += kKeysAtOnce) {
+      if (first > 0 && first % kKeysInSequence == 0) end_sequence();
       take_keys(first, std::min(kKeysAtOnce, job_.keys - first));
+    }
+    end_sequence();
 
     float* const results = matrix_of(job_.result) + std::int64_t{first_query} * job_.width;
     for (int row = 0; row < job_.width; ++row) {
-      for (int i = 0; i < kVectors; ++i) sums_[row].vectors[i] /= totals_.vectors[i];
-      for (int query = 0; query < count_; ++query) results[query * job_.width + row] = at(sums_[row], query);
+      for (int i = 0; i < kVectors; ++i) earlier_.values[row].vectors[i] /= earlier_.weights.vectors[i];
+      for (int query = 0; query < count_; ++query)
+        results[query * job_.width + row] = at(earlier_.values[row], query);
     }
   }
 
@@ -61,6 +69,12 @@ class QueryTask {
   /// One number for each query.
   struct alignas(kBytes) Row {
     Vector vectors[kVectors];
+  };
+
+  /// Their weights are relative to the `greatest` score.
+  struct Sums {
+    Row greatest, weights;
+    std::array<Row, kLongest> values;
   };
 
   static float& at(Row& row, int query) { return reinterpret_cast<float*>(&row)[query]; }
@@ -83,7 +97,7 @@ class QueryTask {
                   });
     Row shrink;
     for (int i = 0; i < kVectors; ++i) {
-      Vector greatest = greatest_.vectors[i], total{};
+      Vector greatest = latest_.greatest.vectors[i], total{};
       for (int key = 0; key < keys; ++key)
         greatest = scores_[key].vectors[i] > greatest ? scores_[key].vectors[i] : greatest;
       // Until a score is above -Inf, all weights are 0.
@@ -94,14 +108,29 @@ class QueryTask {
         exponentiate(score, job_.unit);
         total += score;
       }
-      shrink.vectors[i] = greatest_.vectors[i] - shift;
+      shrink.vectors[i] = latest_.greatest.vectors[i] - shift;
       exponentiate(shrink.vectors[i], 1);
-      totals_.vectors[i] = totals_.vectors[i] * shrink.vectors[i] + total;
-      greatest_.vectors[i] = greatest;
+      latest_.weights.vectors[i] = latest_.weights.vectors[i] * shrink.vectors[i] + total;
+      latest_.greatest.vectors[i] = greatest;
     }
-    multiply(sums_.data(), job_.width, matrix_of(job_.value) + std::int64_t{first} * job_.width, 1,
+    multiply(latest_.values.data(), job_.width, matrix_of(job_.value) + std::int64_t{first} * job_.width, 1,
              job_.width, {scores_.data(), keys},
              [&](Vector& sum, const Vector& more, int i) { sum = sum * shrink.vectors[i] + more; });
+  }
+
+  void end_sequence() {
+    for (int i = 0; i < kVectors; ++i) {
+      const Vector& greatest = latest_.greatest.vectors[i];
+      Vector shrink = earlier_.greatest.vectors[i] - (greatest == -kInfinity ? Vector() : greatest);
+      exponentiate(shrink, 1);
+      const auto move = [&](Row& from, Row& to) {
+        to.vectors[i] = to.vectors[i] * shrink + from.vectors[i];
+        from.vectors[i] = Vector();
+      };
+      move(latest_.weights, earlier_.weights);
+      for (int row = 0; row < job_.width; ++row) move(latest_.values[row], earlier_.values[row]);
+    }
+    earlier_.greatest = latest_.greatest;
   }
 
   /// Calls `change(score, element)` for the keys from `first` on.
@@ -143,8 +172,7 @@ class QueryTask {
       multiply<(kRows > 2 ? kRows - 2 : 1)>(results, rows, matrix, down, across, terms, finish);
   }
 
-  /// Replaces `x`, which is not positive, with `unit` times its exponential. That is 0 where it would be too
-  /// small for a normal number, as those are slow to multiply.
+  /// Replaces `x`, which is not positive, with `unit` times its exponential.
   static void exponentiate(Vector& x, float unit) {
     constexpr float kLog2E = 1.44269504F, kLn2High = 0.693359375F, kLn2Low = -2.12194440e-4F;
     // Adding this rounds to a whole number, which is then in the low bits.
@@ -158,18 +186,19 @@ class QueryTask {
 #pragma GCC unroll 8
     for (int degree = kDegree; degree > 0; --degree)
       series = series * rest + 1 / (factorial /= static_cast<float>(degree));
-    const auto unit_bits = std::bit_cast<std::uint32_t>(unit);
-    const Vector power = (Vector)(((Bits)rounded << kFractionBits) + unit_bits);
-    x = whole <= static_cast<float>(1 - static_cast<int>(unit_bits >> kFractionBits)) ? Vector()
-                                                                                      : series * power;
+    // A power of two that is too small for a normal number is the product of two that are not.
+    constexpr float kLift = 0x1p64F, kLeastWithResult = -104;
+    const Vector lifted =
+        (Vector)(((Bits)rounded << kFractionBits) + std::bit_cast<std::uint32_t>(unit * kLift));
+    x = (x < kLeastWithResult ? Vector() : series * lifted) * (1 / kLift);
   }
 
   const Attention& job_;
   std::int64_t matrix_ = 0;
   int first_query_ = 0, count_ = 0;
-  Row totals_, greatest_;
+  Sums latest_, earlier_;  ///< Of this sequence of keys, and of all before it.
   std::array<Row, kKeysAtOnce> scores_;
-  std::array<Row, kLongest> queries_, sums_;
+  std::array<Row, kLongest> queries_;
 };
 
 class TiledAttentions final : public backend::Attentions {
