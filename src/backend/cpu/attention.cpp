@@ -10,6 +10,7 @@
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <utility>
 
 #include "backend/cpu/parallel.h"
 #include "backend/cpu/processor.h"
@@ -22,6 +23,7 @@ using backend::Attention;
 constexpr int kKeysAtOnce = 72, kLongest = 256;
 /// In a longer plain sequence, a large sum would swallow the digits of each term.
 constexpr int kKeysInSequence = 64 * kKeysAtOnce;
+constexpr int kFractionBits = std::numeric_limits<float>::digits - 1;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 template <int kBytes>
@@ -35,7 +37,7 @@ class QueryTask {
   explicit QueryTask(const Attention& job) : job_(job) {}
 
   void run(std::int64_t matrix, int first_query) {
-    matrix_ = matrix;
+    if (std::exchange(matrix_, matrix) != matrix) unit_ = largest_safe_unit();
     first_query_ = first_query;
     count_ = std::min(kQueries, job_.queries - first_query);
     const float* const queries = matrix_of(job_.query) + std::int64_t{first_query} * job_.depth;
@@ -85,6 +87,16 @@ class QueryTask {
            matrix_ / job_.batch[0] * batch.strides[3];
   }
 
+  /// What to multiply the weights by. Subnormal numbers are slow, so it is as large as the values allow.
+  float largest_safe_unit() const {
+    constexpr int kAmplePower = 64, kOne = std::numeric_limits<float>::max_exponent - 1;
+    const float* const values = matrix_of(job_.value);
+    int exponent = kOne;
+    for (std::int64_t i = 0; i < std::int64_t{job_.keys} * job_.width; ++i)
+      exponent = std::max(exponent, std::bit_cast<std::int32_t>(values[i]) >> kFractionBits & 0xff);
+    return std::ldexp(job_.unit, std::min(kAmplePower, 2 * kOne - 1 - exponent));
+  }
+
   void take_keys(int first, int keys) {
     multiply(scores_.data(), keys, matrix_of(job_.key) + std::int64_t{first} * job_.depth, job_.depth, 1,
              {queries_.data(), job_.depth},
@@ -105,7 +117,7 @@ class QueryTask {
       for (int key = 0; key < keys; ++key) {
         Vector& score = scores_[key].vectors[i];
         score -= shift;
-        exponentiate(score, job_.unit);
+        exponentiate(score, unit_);
         total += score;
       }
       shrink.vectors[i] = latest_.greatest.vectors[i] - shift;
@@ -177,7 +189,7 @@ class QueryTask {
     constexpr float kLog2E = 1.44269504F, kLn2High = 0.693359375F, kLn2Low = -2.12194440e-4F;
     // Adding this rounds to a whole number, which is then in the low bits.
     constexpr float kRounder = 0x1.8p23F;
-    constexpr int kFractionBits = std::numeric_limits<float>::digits - 1, kDegree = 7;
+    constexpr int kDegree = 7;
     const Vector rounded = x * kLog2E + kRounder, whole = rounded - kRounder;
     const Vector rest = x - whole * kLn2High - whole * kLn2Low;
     // Taylor's series, whose next term is below 6e-9.
@@ -187,14 +199,14 @@ class QueryTask {
     for (int degree = kDegree; degree > 0; --degree)
       series = series * rest + 1 / (factorial /= static_cast<float>(degree));
     // A power of two that is too small for a normal number is the product of two that are not.
-    constexpr float kLift = 0x1p64F, kLeastWithResult = -104;
-    const Vector lifted =
-        (Vector)(((Bits)rounded << kFractionBits) + std::bit_cast<std::uint32_t>(unit * kLift));
-    x = (x < kLeastWithResult ? Vector() : series * lifted) * (1 / kLift);
+    constexpr float kLift = 0x1p32F, kLeastWithResult = -104;
+    const Vector lifted = (Vector)(((Bits)rounded << kFractionBits) + std::bit_cast<std::uint32_t>(kLift));
+    x = (x < kLeastWithResult ? Vector() : series * lifted) * (unit / kLift);
   }
 
   const Attention& job_;
-  std::int64_t matrix_ = 0;
+  std::int64_t matrix_ = -1;
+  float unit_ = 1;
   int first_query_ = 0, count_ = 0;
   Sums latest_, earlier_;  ///< Of this sequence of keys, and of all before it.
   std::array<Row, kKeysAtOnce> scores_;
